@@ -1,0 +1,53 @@
+"""Speech corpora as property graphs in Parquet, with aligned eigenmaps and exemplar memories.
+
+>>> import graphphon as gp
+>>> corpus = gp.import_corpus("aligned/", "study.gp")
+>>> corpus.tokens("phone = 'T' AND word_initial").table("talker", "word", "duration")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from graphphon.errors import AnalysisError, GraphphonError, InputError, QueryError, StoreError
+
+if TYPE_CHECKING:
+    from graphphon.acoustics.excitation import excitation_patterns
+    from graphphon.corpus.corpus import Corpus, import_corpus, open
+    from graphphon.corpus.selection import Selection
+    from graphphon.eigenmap.estimator import AlignedEigenmap
+
+# Loaded on first use, so that importing the package costs nothing.
+_HOMES = {
+    "AlignedEigenmap": "eigenmap.estimator",
+    "Corpus": "corpus.corpus",
+    "Selection": "corpus.selection",
+    "excitation_patterns": "acoustics.excitation",
+    "import_corpus": "corpus.corpus",
+    "open": "corpus.corpus",
+}
+
+__all__ = [
+    "AlignedEigenmap",
+    "AnalysisError",
+    "Corpus",
+    "GraphphonError",
+    "InputError",
+    "QueryError",
+    "Selection",
+    "StoreError",
+    "excitation_patterns",
+    "import_corpus",
+    "open",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("graphphon")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'graphphon' has no attribute {name!r}")
+    return getattr(import_module(f"graphphon.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from graphphon.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The errors that graphphon raises on purpose. Each names a cause and a way out."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class GraphphonError(Exception):
+    """Something the user can put right. The command line prints it without a traceback."""
+
+
+class InputError(GraphphonError, ValueError):
+    """A file or table cannot be read as it stands."""
+
+
+class QueryError(GraphphonError, ValueError):
+    """A selection cannot be run on this corpus."""
+
+
+class AnalysisError(GraphphonError, ValueError):
+    """A measure or model is not defined for these tokens or settings."""
+
+
+class StoreError(GraphphonError):
+    """A store is absent or damaged, or a change to it would lose something."""
+
+
+def listing(items: Iterable[object], *, most: int = 8) -> str:
+    """Return "a, b and c", or "a, b and 40 more" where there are too many to read."""
+    names = [str(item) for item in items]
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    """Return "1 token" or "1,200 tokens"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the known names nearest to a wrong one, or else all."""
+    spelling = {option.casefold(): option for option in known}
+    if near := difflib.get_close_matches(name.casefold(), spelling, n=3):
+        return f"Did you mean {' or '.join(spelling[match] for match in near)}?"
+    return f"Choose from {listing(spelling.values(), most=60)}." if spelling else "There are none."

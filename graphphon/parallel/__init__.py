@@ -1,0 +1,1 @@
+"""Running work on every core, and showing how far it has come."""

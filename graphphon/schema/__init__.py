@@ -1,0 +1,17 @@
+"""The vocabulary of the graph: its node types, their properties and their relations."""
+
+from graphphon.schema.graph import EDGES, LANDMARK_KINDS, NODES, TABLES, node_type, to_many
+from graphphon.schema.model import Node, Property, Relation, Table
+
+__all__ = [
+    "EDGES",
+    "LANDMARK_KINDS",
+    "NODES",
+    "TABLES",
+    "Node",
+    "Property",
+    "Relation",
+    "Table",
+    "node_type",
+    "to_many",
+]

@@ -1,0 +1,56 @@
+"""The terms in which the schema is declared."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Type = Literal["text", "integer", "number", "boolean", "vector"]
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str
+    type: Type
+    doc: str
+    otherwise: str | None = None
+    """A path expression that gives the value where none is stored."""
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A to-one relation, stored as the foreign key `<name>_id`."""
+
+    name: str
+    target: str
+    edge: str
+    inverse: str | None = None
+    """The name of the to-many relation that leads back from the target."""
+
+    @property
+    def column(self) -> str:
+        return f"{self.name}_id"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    name: str
+    doc: str
+    properties: tuple[Property, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    bookkeeping: tuple[Property, ...] = ()
+    """Columns that the store needs and paths do not show."""
+
+    @property
+    def columns(self) -> dict[str, Type]:
+        """The columns of this table's Parquet files, in order."""
+        keys = (Property(found.column, "integer", found.edge) for found in self.relations)
+        return {own.name: own.type for own in (*self.properties, *keys, *self.bookkeeping)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node(Table):
+    key: str = "id"
+    """The property that a bare path to this node means."""
+    shown: tuple[str, ...] = ()
+    """The paths of a table that names none."""
+    order: tuple[str, ...] = ("id",)
+    """The columns that put rows in corpus order."""

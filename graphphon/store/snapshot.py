@@ -1,0 +1,109 @@
+"""One consistent state of a store, for reading."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graphphon.errors import StoreError
+from graphphon.schema import TABLES, Node, Relation
+from graphphon.schema.model import Type
+from graphphon.store.manifest import File, Manifest, Side
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from pyarrow.compute import Expression
+
+_PRECEDENCE = ("annotated", "imported", "result", "measure")
+
+
+@dataclass
+class Snapshot:
+    root: Path
+    manifest: Manifest
+
+    def files(self, table: str) -> list[File]:
+        return self.manifest.tables.get(table, [])
+
+    def count(self, table: str) -> int:
+        return sum(file.rows for file in self.files(table))
+
+    def is_filled(self, table: str, column: str) -> bool:
+        return any(column in file.filled for file in self.files(table))
+
+    def properties(self, node: Node) -> dict[str, Type]:
+        """Return the properties that hold any value, the built-in ones first."""
+        found = {
+            own.name: own.type for own in node.properties if self.is_filled(node.name, own.name)
+        }
+        for side in self.sides(node.name):
+            hidden = {"_inputs", *map(str.casefold, found)}
+            found |= {
+                n: kind
+                for n, kind in side.columns.items()
+                if side.files and n.casefold() not in hidden
+            }
+        return found
+
+    def relations(self, node: Node) -> list[Relation]:
+        return [found for found in node.relations if self.is_filled(node.name, found.column)]
+
+    def sides(self, node: str) -> list[Side]:
+        """Return a node type's side tables, the user's own first and then the newest."""
+        newest_first = (side for side in reversed(self.manifest.sides) if side.node == node)
+        return sorted(newest_first, key=lambda side: _PRECEDENCE.index(side.kind))
+
+    def side(self, like: Side) -> Side:
+        """Return the stored side table with this one's name and parameters, or else this one."""
+        for side in self.sides(like.node):
+            if (side.kind, side.name, side.parameters) == (like.kind, like.name, like.parameters):
+                return side
+        return like
+
+    def locate(self, file: File) -> Path:
+        """Return a file's path, having checked that the file is there and whole."""
+        path = self.root / file.path
+        if not path.is_file():
+            raise StoreError(f"{path} is missing. Restore it from a backup.")
+        if (size := path.stat().st_size) != file.bytes:
+            raise StoreError(
+                f"{path} is damaged: it has {size:,} bytes and was written with {file.bytes:,}. "
+                "Restore it from a backup."
+            )
+        return path
+
+    def read(
+        self,
+        table: str | Side,
+        columns: Sequence[str] | None = None,
+        where: Expression | None = None,
+    ) -> pa.Table:
+        """Return the rows of a table or side table, without any join."""
+        import pyarrow as pa
+
+        from graphphon.schema.arrow import arrow_schema
+
+        if isinstance(table, Side):
+            files, schema = table.files, arrow_schema({"id": "integer", **table.columns})
+        else:
+            files, schema = self.files(table), arrow_schema(TABLES[table].columns)
+        parts = [self.read_file(file, columns, where) for file in files]
+        return pa.concat_tables(parts or [schema.empty_table().select(columns or schema.names)])
+
+    def read_file(
+        self, file: File, columns: Sequence[str] | None = None, where: Expression | None = None
+    ) -> pa.Table:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        with pa.OSFile(str(self.locate(file))) as source:
+            if where is None:
+                return pq.ParquetFile(source).read(columns)
+            return pq.read_table(source, columns=columns, filters=where)
+
+    def resolve(self, stored_path: str) -> str:
+        """Return where a file is that the store refers to, such as a recording's audio."""
+        return os.path.normpath(os.path.join(self.root, stored_path))

@@ -1,0 +1,122 @@
+"""Opening a store, and committing to it all at once or not at all."""
+
+from __future__ import annotations
+
+import copy
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graphphon.errors import StoreError
+from graphphon.store.manifest import (
+    FILE_NAME,
+    FORMAT_VERSION,
+    Manifest,
+    read_manifest,
+    write_manifest,
+)
+from graphphon.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from graphphon.store.transaction import Transaction
+
+log = logging.getLogger(__name__)
+
+_LOCK = "write.lock"
+_OWN_NAMES = {_LOCK, f"{FILE_NAME}.new", "tables", "sides", "results"}
+
+
+class _Pending(threading.local):
+    """What one thread has changed and not yet published."""
+
+    cleanup: ExitStack | None = None
+    transaction: Transaction | None = None
+
+
+class Store:
+    def __init__(self, root: str | PathLike[str], *, create: bool = False) -> None:
+        """Open a store. With `create`, a new one comes to exist at its first commit."""
+        self.root = Path(root).expanduser().resolve()
+        self._create = create
+        self._pending = _Pending()
+        self.snapshot()
+
+    def snapshot(self) -> Snapshot:
+        """Return the latest state, which later commits leave as it is."""
+        return self._pending.transaction or Snapshot(self.root, self._read_manifest())
+
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
+        """Publish every transaction inside as one commit, or none of them if any step fails."""
+        if self._pending.cleanup is not None:
+            yield
+            return
+        try:
+            with ExitStack() as self._pending.cleanup:
+                yield
+        finally:
+            self._pending.cleanup = self._pending.transaction = None
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """Change the latest state. Other writers wait; readers do not."""
+        with self.atomic():
+            pending = self._pending
+            if pending.transaction is None and pending.cleanup is not None:
+                pending.transaction = pending.cleanup.enter_context(self._commit())
+            assert pending.transaction is not None
+            yield pending.transaction
+
+    @contextmanager
+    def _commit(self) -> Iterator[Transaction]:
+        from graphphon.store.transaction import Transaction
+
+        with self._lock():
+            before = self._read_manifest()
+            transaction = Transaction(self.root, copy.deepcopy(before))
+            try:
+                yield transaction
+                if transaction.manifest != before:
+                    transaction.manifest.commit += 1
+                    write_manifest(self.root, transaction.manifest)
+            finally:
+                # Asks the disk, since an interrupt can fall just after the manifest is replaced.
+                for file in {f.path for f in transaction.written} - self._published_paths():
+                    (self.root / file).unlink(missing_ok=True)
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        self.root.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.root / _LOCK)
+        with suppress(Timeout):
+            lock.acquire(timeout=2)
+        if not lock.is_locked:
+            log.warning("Waiting for another program to finish writing to %s.", self.root)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _published_paths(self) -> set[str]:
+        return {file.path for file in self._read_manifest().all_files()}
+
+    def _read_manifest(self) -> Manifest:
+        if not self._create or (self.root / FILE_NAME).exists():
+            return read_manifest(self.root)
+        if self.root.exists() and (self.root.is_file() or self._holds_other_files()):
+            raise StoreError(
+                f"{self.root} exists and is not a graphphon store. "
+                "Name a new folder for the store, such as study.gp."
+            )
+        return Manifest(FORMAT_VERSION)
+
+    def _holds_other_files(self) -> bool:
+        names = {path.name for path in self.root.iterdir() if not path.name.startswith(".")}
+        return bool(names - _OWN_NAMES - {FILE_NAME})

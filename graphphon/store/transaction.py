@@ -1,0 +1,134 @@
+"""Changes to a store, staged as new files until the manifest is replaced."""
+
+import hashlib
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from graphphon.schema import TABLES
+from graphphon.schema.arrow import arrow_schema, type_of
+from graphphon.schema.model import Type
+from graphphon.store.manifest import File, Manifest, Side, write_durably
+from graphphon.store.snapshot import Snapshot
+
+Rows = Any
+"""An Arrow table, a DataFrame, or a mapping from column names to arrays."""
+
+_SMALL_FILE_BYTES = 4 << 20
+_ROW_GROUP = 122_880  # DuckDB's own: the unit that it scans in parallel
+
+
+class Transaction(Snapshot):
+    """A snapshot that can be changed. It reads its own changes; nobody else sees them yet."""
+
+    def __init__(self, root: Path, manifest: Manifest) -> None:
+        super().__init__(root, manifest)
+        self.written: list[File] = []
+
+    def new_ids(self, count: int) -> NDArray[np.int64]:
+        first = self.manifest.next_id
+        self.manifest.next_id += count
+        return np.arange(first, first + count, dtype=np.int64)
+
+    def append(self, table: str, rows: Rows) -> None:
+        """Add rows to a table. Columns that they lack are null."""
+        files = self.manifest.tables.setdefault(table, [])
+        self._extend(files, f"tables/{table}", _conformed(rows, TABLES[table].columns))
+
+    def replace(self, table: str, rows: Rows) -> None:
+        conformed = _conformed(rows, TABLES[table].columns)
+        if not conformed.equals(self.read(table)):
+            self.manifest.tables[table] = []
+            self.append(table, conformed)
+
+    def delete(self, table: str | Side, column: str, values: Rows) -> None:
+        """Remove the rows with any of these values in a column, rewriting only their files."""
+        if not len(values):
+            return
+        doomed = pa.array(np.asarray(values, np.int64))
+        files = table.files if isinstance(table, Side) else self.files(table)
+        kept = []
+        for file in files:
+            hit = pc.is_in(self.read_file(file, [column])[column], doomed)
+            if not pc.any(hit).as_py():
+                kept.append(file)
+            elif not pc.all(hit).as_py():
+                folder = file.path.rpartition("/")[0]
+                kept.append(self.write(folder, self.read_file(file).filter(pc.invert(hit))))
+        files[:] = kept
+
+    def upsert(self, like: Side, rows: Rows) -> None:
+        """Set whole rows of a side table by `id`."""
+        rows = pa.table(rows)
+        side = self.side(like)
+        if not side.files:
+            side.columns = {f.name: type_of(f.type) for f in rows.schema if f.name != "id"}
+        self.delete(side, "id", rows["id"].to_numpy())
+        conformed = _conformed(rows, {"id": "integer", **side.columns})
+        self._extend(side.files, f"sides/{side.node}", conformed)
+        self.promote(side)
+
+    def promote(self, like: Side) -> None:
+        """Make a side table the newest, whose values come first where others have its columns."""
+        side = self.side(like)
+        self.drop(side)
+        self.manifest.sides.append(side)
+
+    def drop(self, like: Side) -> None:
+        side = self.side(like)
+        self.manifest.sides = [other for other in self.manifest.sides if other is not side]
+
+    def write(self, folder: str, rows: pa.Table) -> File:
+        """Write one file. It is part of the store once the manifest lists it."""
+        # Ids are PLAIN-encoded because R's nanoparquet misreads delta encoding.
+        text = [field.name for field in rows.schema if pa.types.is_string(field.type)]
+        vectors = any(pa.types.is_list(field.type) for field in rows.schema)
+        buffer = pa.BufferOutputStream()
+        pq.write_table(
+            rows,
+            buffer,
+            row_group_size=_ROW_GROUP // 16 if vectors else _ROW_GROUP,
+            use_dictionary=text,
+            compression="none" if vectors else "snappy",  # measured floats do not compress
+            write_statistics=not vectors,
+        )
+        data = memoryview(buffer.getvalue())
+        file = File(
+            path=f"{folder}/{uuid.uuid4().hex}.parquet",
+            rows=len(rows),
+            bytes=len(data),
+            sha256=hashlib.sha256(data).hexdigest(),
+            filled=[name for name in rows.column_names if rows[name].null_count < len(rows)],
+        )
+        (self.root / folder).mkdir(parents=True, exist_ok=True)
+        self.written.append(file)
+        write_durably(self.root / file.path, data)
+        return file
+
+    def _extend(self, files: list[File], folder: str, rows: pa.Table) -> None:
+        if not len(rows):
+            return
+        # Many small files make every query slow, so a small last file takes the new rows in.
+        if files and files[-1].bytes < _SMALL_FILE_BYTES:
+            rows = pa.concat_tables([self.read_file(files.pop()), rows])
+        files.append(self.write(folder, rows))
+
+
+def _conformed(rows: Rows, columns: Mapping[str, Type]) -> pa.Table:
+    given = pa.table(rows)
+    schema = arrow_schema(columns)
+    present = set(given.column_names)
+    arrays = [
+        given[field.name].cast(field.type)
+        if field.name in present
+        else pa.nulls(len(given), field.type)
+        for field in schema
+    ]
+    return pa.Table.from_arrays(arrays, schema=schema)

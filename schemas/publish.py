@@ -1,0 +1,67 @@
+"""Write the published schemas from their one declaration: `make schemas`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import msgspec
+
+from graphphon.schema import EDGES, LANDMARK_KINDS, NODES, TABLES, to_many
+from graphphon.store.manifest import FORMAT_VERSION, Manifest
+
+ROOT = Path(__file__).parent.parent
+
+
+def graph_schema() -> dict:
+    def described(names):
+        return {name: asdict(TABLES[name]) | {"columns": TABLES[name].columns} for name in names}
+
+    return {
+        "format_version": FORMAT_VERSION,
+        "nodes": described(NODES),
+        "edges": described(EDGES),
+        "other_tables": described(name for name in TABLES if name not in NODES | EDGES),
+    }
+
+
+def reference_page() -> str:
+    lines = [
+        "# The graph",
+        "",
+        "Every node type, with the names that a [path](queries.md) can take from it. This page is",
+        "written by `make schemas`. A bare path to a node means the property marked *key*.",
+    ]
+    for node in (NODES | EDGES).values():
+        lines += [
+            "",
+            f"## {node.name}",
+            "",
+            node.doc,
+            "",
+            "| Name | Type | Meaning |",
+            "|---|---|---|",
+        ]
+        for own in node.properties:
+            key = " *key*" * (own.name == node.key)
+            lines.append(f"| `{own.name}`{key} | {own.type} | {own.doc.replace('<', '&lt;')} |")
+        lines += [f"| `{r.name}` | {r.target} | edge `{r.edge}` |" for r in node.relations]
+        for kind in LANDMARK_KINDS if node.name == "Token" else ():
+            lines.append(f"| `{kind}` | Landmark | the annotated one, or else the detected one |")
+        for name, (source, relation) in to_many(node).items():
+            lines.append(
+                f"| `{name}` | many {source.name} | those whose `{relation.name}` this is |"
+            )
+    return "\n".join([*lines, ""])
+
+
+def published() -> dict[Path, str]:
+    schemas = {"graph": graph_schema(), "manifest.schema": msgspec.json.schema(Manifest)}
+    return {ROOT / "docs" / "graph.md": reference_page()} | {
+        ROOT / "schemas" / f"{name}.json": json.dumps(schema, indent=1, ensure_ascii=False) + "\n"
+        for name, schema in schemas.items()
+    }
+
+
+if __name__ == "__main__":
+    for path, text in published().items():
+        path.write_text(text, "utf-8", newline="\n")
