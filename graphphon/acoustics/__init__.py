@@ -1,0 +1,1 @@
+"""Signal processing on arrays. Nothing here knows of the store."""

@@ -1,0 +1,73 @@
+"""Reading stretches of audio, and the one rule from seconds to samples."""
+
+import os
+from typing import NamedTuple, Self
+
+import numpy as np
+import soundfile
+from numpy.typing import ArrayLike, NDArray
+
+from graphphon.errors import InputError
+
+Samples = NDArray[np.float32]
+
+_RESAMPLING_MARGIN = 0.02  # seconds of context, for the filter to settle
+
+
+def to_samples(seconds: ArrayLike, sample_rate: float) -> NDArray[np.int64]:
+    """Return the nearest sample, halves up, whatever rounding the seconds have suffered."""
+    return np.floor(np.asarray(seconds) * sample_rate + 0.500001).astype(np.int64)
+
+
+class Header(NamedTuple):
+    sample_rate: int
+    n_channels: int
+    duration: float
+
+
+class Audio:
+    """An open audio file. Only the stretches asked for are decoded."""
+
+    def __init__(self, path: str) -> None:
+        try:
+            self._file = soundfile.SoundFile(path)
+        except (soundfile.SoundFileError, TypeError, UnicodeError):
+            raise InputError("cannot be read" if os.path.exists(path) else "is missing") from None
+        self.path, rate = path, self._file.samplerate
+        self.header = Header(rate, self._file.channels, self._file.frames / rate)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._file.close()
+
+    def read(self, first: int, count: int) -> Samples:
+        """Return (frames, channels) at the file's own rate: fewer frames where it ends early."""
+        try:
+            if first != self._file.tell():
+                self._file.seek(min(first, self._file.frames))
+            return self._file.read(count, dtype="float32", always_2d=True)
+        except soundfile.SoundFileError:
+            return np.empty((0, self.header.n_channels), np.float32)
+
+    def segment(
+        self, start: float, count: int, *, channel: int, sample_rate: int
+    ) -> Samples | None:
+        """Return `count` samples from `start` seconds, or None if the audio does not cover them."""
+        own_rate, first = self.header.sample_rate, int(to_samples(start, sample_rate))
+        if first < 0 or sample_rate > own_rate or start > self.header.duration:
+            return None
+        if sample_rate == own_rate:
+            samples = self.read(first, count)[:, channel - 1]
+        else:
+            import soxr
+
+            # Starts on a sample of both grids, as if the whole file had been resampled.
+            step = sample_rate // int(np.gcd(sample_rate, own_rate))
+            margin = int(_RESAMPLING_MARGIN * sample_rate)
+            lead_in = max(first - margin, 0) // step * step
+            span = (first - lead_in + count + margin) * own_rate // sample_rate
+            stretch = self.read(lead_in * own_rate // sample_rate, span)[:, channel - 1]
+            samples = soxr.resample(stretch, own_rate, sample_rate)[first - lead_in :][:count]
+        return samples if len(samples) == count else None

@@ -1,0 +1,10 @@
+"""Talker- and word-aligned Laplacian eigenmaps (Reidy et al.), on arrays.
+
+| Step of the poster                | File         |
+|-----------------------------------|--------------|
+| 1–2: patterns and similarity S    | `similarity` |
+| 3: the weights W                  | `weights`    |
+| 4–5: Laplacian and eigenvectors   | `embedding`  |
+| 6: new tokens, through the graph  | `by_lexicon` |
+| not in it: new tokens, by sound   | `by_sound`   |
+"""

@@ -1,0 +1,85 @@
+"""Similarities within groups of tokens, held as dense triangles and never as n × n."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg.blas import sspmv
+
+from graphphon.eigenmap.similarity import Factors, Patterns
+from graphphon.parallel.threads import thread_map
+
+Codes = NDArray[np.intp]
+Triangle = NDArray[np.float32]
+"""A symmetric matrix as BLAS packs it: each row from the diagonal on, end to end."""
+
+_SHORTEST_RUN = 96
+_ROWS_AT_ONCE = 144
+
+
+class Blocks:
+    """The symmetric matrix that is S within each group and 0 elsewhere.
+
+    Args:
+        groups: a code for each token. Tokens with -1 are in no group.
+        apart: if given, pairs that share this code are 0 too.
+    """
+
+    def __init__(self, patterns: Patterns, groups: Codes, apart: Codes | None = None) -> None:
+        self._size = len(patterns)
+        self._order, self._runs = _runs(groups)
+
+        def triangle(run: slice) -> Triangle:
+            members = self._order[run]
+            others = None if apart is None else apart[members]
+            return _triangle(patterns[members], groups[members], others)
+
+        self._triangles = list(thread_map(triangle, self._runs))
+
+    def __matmul__(self, vector: NDArray[np.floating]) -> NDArray[np.float64]:
+        x = vector[self._order].astype(np.float32)
+        for run, triangle in zip(self._runs, self._triangles, strict=True):
+            x[run] = sspmv(run.stop - run.start, 1, triangle, x[run], lower=1)
+        product = np.zeros(self._size)
+        product[self._order] = x
+        return product
+
+    def pairs(self) -> Iterator[tuple[Codes, Codes, NDArray[np.float32]]]:
+        """Yield `(i, j, S[i, j])` in batches, for each linked pair with i < j."""
+        for run, triangle in zip(self._runs, self._triangles, strict=True):
+            members = self._order[run]
+            rows, columns = np.triu_indices(len(members))
+            linked = (triangle > 0) & (rows != columns)
+            yield members[rows[linked]], members[columns[linked]], triangle[linked]
+
+
+def _runs(groups: Codes) -> tuple[Codes, list[slice]]:
+    """Order the tokens by group, and cut them into runs: one large group or several small ones."""
+    members = np.flatnonzero(groups >= 0)
+    sizes = np.bincount(groups[members])
+    order = members[np.lexsort((groups[members], -sizes[groups[members]]))]
+    ends = np.cumsum(-np.sort(-sizes[sizes > 0]))
+    last_in_run = np.diff(ends // _SHORTEST_RUN, prepend=0) > 0
+    cuts = np.unique([0, *ends[last_in_run], len(order)])
+    return order, [slice(start, stop) for start, stop in pairwise(cuts.tolist())]
+
+
+def _triangle(patterns: Patterns, groups: Codes, apart: Codes | None) -> Triangle:
+    n = len(patterns)
+    factors = Factors(patterns, patterns.mean(axis=0))
+    triangle = np.empty(n * (n + 1) // 2, np.float32)
+    from_diagonal = ~np.tri(min(n, _ROWS_AT_ONCE), n, -1, dtype=bool)
+    filled = 0
+    for top in range(0, n, _ROWS_AT_ONCE):
+        rows, columns = slice(top, top + _ROWS_AT_ONCE), slice(top, n)
+        strip = factors.similarity(factors, rows, columns)
+        np.fill_diagonal(strip, 1)
+        if groups[top] != groups[-1]:
+            strip *= groups[rows, None] == groups[columns]
+        if apart is not None:
+            strip *= apart[rows, None] != apart[columns]
+        packed = strip[from_diagonal[: len(strip), : n - top]]
+        triangle[filled : filled + len(packed)] = packed
+        filled += len(packed)
+    return triangle

@@ -1,0 +1,42 @@
+"""Step 3: the weighted graph.
+
+W(x, y) = mu S(x, y)          for one talker (so a token's own edge weighs mu)
+          (1 - mu) S(x, y)    for one word and two talkers
+          0                   otherwise
+"""
+
+from numbers import Real
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphphon.eigenmap.blocks import Blocks
+from graphphon.eigenmap.design import Design
+from graphphon.eigenmap.similarity import Patterns
+from graphphon.errors import AnalysisError
+
+DEFAULT_MU = 1 / 6
+
+
+def check_mu(mu: float) -> None:
+    if not (isinstance(mu, Real) and 0 < mu < 1):
+        raise AnalysisError(
+            f"mu must lie strictly between 0 and 1, not {mu!r}. It is the weight of edges within "
+            "a talker, against 1 - mu for edges between talkers; the poster uses 1/6."
+        )
+
+
+class Weights:
+    """W, as something to multiply vectors by."""
+
+    def __init__(self, patterns: Patterns, design: Design, *, mu: float) -> None:
+        check_mu(mu)
+        self.patterns, self.design, self.mu = patterns, design, float(mu)
+        self.same_talker = Blocks(patterns, design.talkers)
+        self.same_word = Blocks(patterns, design.shared_words(), apart=design.talkers)
+
+    def __len__(self) -> int:
+        return len(self.patterns)
+
+    def __matmul__(self, vector: NDArray[np.floating]) -> NDArray[np.float64]:
+        return self.mu * (self.same_talker @ vector) + (1 - self.mu) * (self.same_word @ vector)

@@ -1,0 +1,65 @@
+import os
+import shutil
+from pathlib import Path
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+import graphphon as gp
+from graphphon.cli import main
+from graphphon.studies.synthetic import write_synthetic_corpus
+
+matplotlib.use("agg")
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Other people's corpora, which the project may not ship."""
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("GRAPHPHON_TEST_DATA", default))
+    if not folder.is_dir():
+        pytest.skip("real corpora are absent: set GRAPHPHON_TEST_DATA (see docs/architecture.md)")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def synthetic_study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("synthetic")
+    write_synthetic_corpus(folder / "corpus", n_talkers=5, repetitions=1)
+    corpus = gp.import_corpus(folder / "corpus", folder / "study.gp", vot_tier="vot")
+    corpus.annotate("Talker", folder / "corpus" / "talkers.csv")
+    return folder
+
+
+@pytest.fixture
+def study(synthetic_study, tmp_path):
+    """A synthetic corpus with audio in `corpus/`, and its store, both free to be changed."""
+    shutil.copytree(synthetic_study, tmp_path / "study")
+    return gp.open(tmp_path / "study" / "study.gp")
+
+
+@pytest.fixture(scope="session")
+def an4(real_data, tmp_path_factory):
+    return gp.import_corpus(real_data / "an4", tmp_path_factory.mktemp("an4") / "an4.gp")
+
+
+@pytest.fixture
+def run(capsys):
+    """Run the command line. Return its error message if it failed, its output, and its notes."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return stopped.value.code or None, *capsys.readouterr()
+
+    return run
