@@ -1,0 +1,1 @@
+"""Tables to tables: the structure that follows from aligned words and phones."""

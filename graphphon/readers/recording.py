@@ -1,0 +1,76 @@
+"""What an import learns from audio: its header, and which channel each talker is on."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphphon.acoustics.audio import Audio, Header
+from graphphon.acoustics.channels import talker_channels
+from graphphon.errors import InputError
+from graphphon.phones.labels import is_pause
+from graphphon.readers.layout import Entry
+from graphphon.readers.notes import Notes
+from graphphon.readers.tier import Tier
+
+_LENGTH_TOLERANCE = 0.03  # seconds: aligners round a file's end to their frames
+
+
+class Sound(NamedTuple):
+    path: str
+    header: Header | None
+
+
+def sound_at(path: str, notes: Notes) -> Sound:
+    try:
+        with Audio(path) as audio:
+            return Sound(path, audio.header)
+    except InputError as error:
+        notes.remark("recording", f"whose audio {error}", path)
+        return Sound(path, None)
+
+
+def sound_of_tiers(
+    sound: Sound | None, tiers: Sequence[Tier], entry: Entry, notes: Notes
+) -> Sound | None:
+    """Return the sound, unless it was only a guess and its length belies it."""
+    end = max((tier.ends[-1] for tier in tiers if tier.labels), default=0.0)
+    overrun = end - sound.header.duration if sound and sound.header else np.nan
+    if entry.audio and entry.audio.is_guess and not abs(overrun) <= _LENGTH_TOLERANCE:
+        sound = None
+    if sound is None:
+        notes.remark("file", "with no audio (--audio names its folder)", entry.path)
+    elif overrun > _LENGTH_TOLERANCE:
+        notes.remark("file", "longer than its audio", entry.path)
+    return sound
+
+
+def channels_of_tiers(
+    sound: Sound | None, tiers: Sequence[Tier], given: int | None, notes: Notes
+) -> dict[str | None, int]:
+    if sound is None or sound.header is None:
+        return {}
+    if sound.header.n_channels == 1:
+        return {tier.talker: 1 for tier in tiers}
+    speech = {}
+    for tier in tiers:
+        spoken = [tier.role in ("word", "phone") and not is_pause(label) for label in tier.labels]
+        if any(spoken):
+            speech[tier.talker] = np.column_stack([tier.starts, tier.ends])[spoken]
+    return channels_of_talkers(sound, speech, given, notes)
+
+
+def channels_of_talkers(
+    sound: Sound, speech: Mapping[str | None, NDArray[np.float64]], given: int | None, notes: Notes
+) -> dict[str | None, int]:
+    """Return each talker's channel in a file of several, given the times at which they speak."""
+    if given and sound.header and given > sound.header.n_channels:
+        raise InputError(f"{sound.path} has no channel {given}.")
+    if given or not speech:
+        return dict.fromkeys(speech, given or 1)
+    with Audio(sound.path) as audio:
+        channels = dict(zip(speech, talker_channels(audio, list(speech.values())), strict=True))
+    chosen = ", ".join(f"{talker} on {channel}" for talker, channel in channels.items())
+    notes.remark("recording", "with channels told apart by loudness", f"{sound.path} ({chosen})")
+    return channels
