@@ -1,0 +1,96 @@
+"""The tokens of a selection as the eigenmap needs them: a pattern, a group and an alignment."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphphon.corpus.measures.measure import LeftOut
+from graphphon.corpus.measures.planning import Window, analysis_rate, window_rows
+from graphphon.corpus.measures.run import run_measure
+from graphphon.corpus.measures.spectral import Excitation
+from graphphon.corpus.selection import Selection
+from graphphon.eigenmap.similarity import Patterns
+from graphphon.errors import counted
+from graphphon.store.manifest import Side
+from graphphon.store.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+LABELS = ["id", "talker", "word", "phone"]
+_USUAL_ALIGNMENT = ["word", "slot"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides the edges between tokens. See `Selection.similarity_graph`."""
+
+    mu: float
+    group_by: str
+    align_by: list[str]
+    window: Window
+    sample_rate: int | None
+
+
+@dataclass(frozen=True)
+class GraphNodes:
+    tokens: pd.DataFrame
+    """`LABELS`, `group`, and `alignment`, which is missing for a token that is tied to no other."""
+    patterns: Patterns
+    recipe: Recipe
+    left_out: LeftOut
+
+    @classmethod
+    def of(cls, selection: Selection, recipe: Recipe, *, need_links: bool = True) -> Self:
+        """Measure what is missing. Without `need_links`, tokens may lack group and alignment."""
+        paths = [recipe.group_by, *recipe.align_by]
+        if need_links:  # so that a path which is never filled is an error
+            for path in paths[:1] if recipe.align_by == _USUAL_ALIGNMENT else paths:
+                selection.query(path)
+        keys = [f"({path})::VARCHAR AS key{place}" for place, path in enumerate(paths)]
+        rows = selection.rows(*LABELS, "word.is_unknown AS is_unknown", *keys)
+        group, *parts = (rows[f"key{place}"].astype("str") for place in range(len(paths)))
+        alignment = parts[0]
+        for part in parts[1:]:
+            alignment = alignment + " | " + part
+        is_unknown = rows["is_unknown"].fillna(False).astype(bool) & ("word" in recipe.align_by)
+        tokens = rows[LABELS].assign(group=group, alignment=alignment.where(~is_unknown))
+
+        measure = Excitation(window=recipe.window, sample_rate=recipe.sample_rate)
+        report, measured = run_measure(selection, measure)
+        tokens = tokens[tokens["id"].isin(measured)]
+        if need_links and len(ungrouped := tokens["id"][tokens["group"].isna()]):
+            report.left_out.add(f"with no {recipe.group_by}", ungrouped)
+            log.warning(
+                "Left out %s with no %s.", counted(len(ungrouped), "token"), recipe.group_by
+            )
+            tokens = tokens[tokens["group"].notna()]
+        snapshot = selection.corpus.store.snapshot()
+        patterns = _stored_patterns(snapshot, snapshot.side(report.measure.side), tokens["id"])
+        recipe = replace(recipe, sample_rate=report.measure.parameters["sample_rate"])
+        return cls(tokens.reset_index(drop=True), patterns, recipe, report.left_out)
+
+
+def lowest_sample_rate(selections: list[Selection], window: Window) -> int | None:
+    """Return the one rate at which the tokens of all the selections can be compared."""
+    rates = [window_rows(selection, window, LeftOut())["sample_rate"] for selection in selections]
+    return analysis_rate(pd.concat(rates), None)
+
+
+def as_matrix(vectors: pa.ChunkedArray) -> Patterns:
+    return vectors.combine_chunks().flatten().to_numpy().reshape(len(vectors), -1)
+
+
+def _stored_patterns(snapshot: Snapshot, side: Side, ids: pd.Series) -> Patterns:
+    wanted, patterns = pd.Index(ids), np.empty((0, 0), np.float32)
+    for file in side.files:
+        places = wanted.get_indexer(snapshot.read_file(file, ["id"])["id"].to_numpy())
+        if (places >= 0).any():
+            found = as_matrix(snapshot.read_file(file, ["excitation"])["excitation"])
+            if not patterns.size:
+                patterns = np.zeros((len(wanted), found.shape[1]), np.float32)
+            patterns[places[places >= 0]] = found[places >= 0]
+    return patterns

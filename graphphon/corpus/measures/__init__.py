@@ -1,0 +1,1 @@
+"""Measuring audio. A measure is one class; `run` gives each the same reuse and reporting."""

@@ -1,0 +1,83 @@
+"""A space in the store: plain numbers in Parquet, complete enough to project without audio."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphphon.corpus.graph_nodes import LABELS, Recipe, as_matrix
+from graphphon.corpus.results import record, recorded, result_side
+from graphphon.corpus.space import Space, dimension_names
+from graphphon.eigenmap.by_sound import SoundMap
+from graphphon.eigenmap.design import Design
+from graphphon.eigenmap.embedding import Embedding
+from graphphon.eigenmap.projection import Projector
+
+if TYPE_CHECKING:
+    from graphphon.corpus.corpus import Corpus
+
+
+def save_space(space: Space, name: str, projected: pd.DataFrame | None) -> None:
+    embedding, sound_map = space.projector.embedding, space.projector.sound_map
+    design, dimensions = embedding.design, dimension_names(len(space.eigenvalues))
+    fitted = space.coordinates
+    tokens = fitted.drop(columns="placed_by").assign(
+        group=design.talker_names[design.talkers],
+        alignment=pd.Categorical.from_codes(design.words, design.word_names).astype("str"),
+        degree=embedding.degrees,
+    )
+    patterns = pa.FixedSizeListArray.from_arrays(
+        embedding.patterns.ravel(), embedding.patterns.shape[1]
+    )
+    tables = {
+        "tokens": pa.Table.from_pandas(tokens, preserve_index=False),
+        "patterns": pa.table({"pattern": patterns.cast(pa.list_(pa.float32()))}),
+        "anchors": pa.table([sound_map.anchors, *sound_map.coefficients.T], ["row", *dimensions]),
+    }
+    parameters = {
+        **space.about,
+        "recipe": asdict(space.recipe),
+        "eigenvalues": space.eigenvalues.tolist(),
+        "sharpness": sound_map.sharpness,
+        "ridge": sound_map.ridge,
+        "fit": hashlib.sha256(embedding.coordinates.tobytes()).hexdigest()[:16],
+    }
+    placed = pd.concat([fitted, projected]).drop_duplicates("id")
+    placed = placed[["id", *dimensions, "placed_by"]].set_index("id").add_prefix(f"{name}.")
+
+    with space.corpus.store.transaction() as change:
+        saved = change.manifest.results.get(name)
+        # Saving the same fit again keeps the tokens that were projected into it before.
+        if saved is None or saved.stale or saved.parameters.get("fit") != parameters["fit"]:
+            record(change, name, "space", parameters, tables)
+            change.drop(result_side(name))
+        change.upsert(
+            result_side(name), pa.Table.from_pandas(placed.reset_index(), preserve_index=False)
+        )
+
+
+def load_space(corpus: Corpus, name: str) -> Space:
+    snapshot = corpus.store.snapshot()
+    result = recorded(snapshot, name, "space")
+    saved, tables = result.parameters, {k: snapshot.read_file(f) for k, f in result.files.items()}
+    tokens, anchors = tables["tokens"].to_pandas(), tables["anchors"].to_pandas()
+    recipe, dimensions = Recipe(**saved["recipe"]), dimension_names(len(saved["eigenvalues"]))
+    embedding = Embedding(
+        as_matrix(tables["patterns"]["pattern"]),
+        Design.from_labels(tokens["group"], tokens["alignment"], n_tokens=len(tokens)),
+        recipe.mu,
+        tokens["degree"].to_numpy(),
+        np.array(saved["eigenvalues"]),
+        tokens[dimensions].to_numpy(),
+    )
+    coefficients = anchors[dimensions].to_numpy()
+    sound_map = SoundMap(
+        anchors["row"].to_numpy(), coefficients, saved["sharpness"], saved["ridge"]
+    )
+    about = {key: saved[key] for key in ("selection", "left_out")}
+    return Space(corpus, tokens[LABELS], Projector(embedding, sound_map), recipe, about)

@@ -1,0 +1,157 @@
+"""A set of nodes of one type, picked by conditions on paths."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from graphphon.errors import AnalysisError, QueryError, counted
+from graphphon.query.database import Query
+from graphphon.query.paths import Context
+from graphphon.query.select import Conditions, default_columns, select
+from graphphon.query.syntax import check_used, parse_columns, parse_condition
+from graphphon.schema import Node
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+    from graphphon.corpus.corpus import Corpus
+    from graphphon.corpus.measures.measure import Measured
+    from graphphon.corpus.measures.planning import Window
+    from graphphon.corpus.similarity_graph import SimilarityGraph
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """A query that is run anew on the store's latest state whenever it is asked for anything.
+
+    >>> stops = corpus.tokens("phone IN ('T', 'K') AND word_initial")
+    >>> stops.where("talker.gender = $gender", gender="F").table("word", "avg(duration)")
+    """
+
+    corpus: Corpus
+    node: Node
+    conditions: Conditions = ((),)
+
+    def where(self, condition: str | None = None, /, **parameters: Any) -> Selection:
+        """Return the nodes of this selection for which a condition holds too."""
+        parsed = [] if condition is None else [parse_condition(condition, parameters)]
+        check_used(parameters, parsed)
+        narrowed = replace(self, conditions=[(*parts, *parsed) for parts in self.conditions])
+        narrowed.query("1")  # so that a wrong name fails where it was written
+        return narrowed
+
+    def table(self, *columns: str | Iterable[str], **parameters: Any) -> pd.DataFrame:
+        """Return paths or expressions as a DataFrame, in corpus order.
+
+        A column is named by its path unless it has an `AS`. With aggregates among them, the
+        other columns are the groups. `*` is every property.
+        """
+        from graphphon.export.frames import to_frame
+
+        return to_frame(self.arrow(*columns, **parameters))
+
+    def arrow(self, *columns: str | Iterable[str], **parameters: Any) -> pa.Table:
+        """Return the same as `table`, as an Arrow table."""
+        return self.corpus.database.table(self.query(*columns, **parameters))
+
+    def write(
+        self,
+        path: str | os.PathLike[str],
+        *columns: str,
+        overwrite: bool = False,
+        **parameters: Any,
+    ) -> None:
+        """Stream the same as `table` to a .csv, .tsv or .parquet file."""
+        from graphphon.export.tables import write_table
+
+        with self.corpus.database.batches(self.query(*columns, **parameters)) as batches:
+            write_table(batches, path, overwrite=overwrite)
+
+    def measure(self, name: str, /, **options: Any) -> Measured:
+        """Store a measure on these tokens, where it is not stored yet. See docs/measures.md."""
+        from graphphon.corpus.measures.run import measure_named, run_measure
+
+        return run_measure(self.as_tokens(), measure_named(name, options))[0]
+
+    def similarity_graph(
+        self,
+        *,
+        mu: float = 1 / 6,
+        group_by: str = "talker",
+        align_by: str | Sequence[str] = ("word", "slot"),
+        window: Window = "auto",
+        sample_rate: int | None = None,
+    ) -> SimilarityGraph:
+        """Link these tokens by their excitation patterns, measuring any that are missing.
+
+        Args:
+            mu: the weight of edges within a group, against 1 - mu for edges between groups.
+            group_by: the path whose tokens are all linked.
+            align_by: the paths that tokens of two groups must share to be linked.
+            window: where patterns are taken; see `measure`.
+            sample_rate: to analyse at. By default the lowest among these tokens.
+        """
+        from graphphon.corpus.graph_nodes import Recipe
+        from graphphon.corpus.similarity_graph import SimilarityGraph
+
+        listed = align_by if isinstance(align_by, str) else ", ".join(align_by)
+        paths = [column.text for column in parse_columns(listed, {})]
+        recipe = Recipe(mu, group_by, paths, window, sample_rate)
+        return SimilarityGraph(self.as_tokens(), recipe)
+
+    def __len__(self) -> int:
+        return self.corpus.database.rows(self.query("count(*)"))[0][0]
+
+    def __str__(self) -> str:
+        alternatives = (" AND ".join(f"({part})" for part in parts) for parts in self.conditions)
+        return " OR ".join(alternatives) or "all"
+
+    def __repr__(self) -> str:
+        return f"<Selection of {counted(len(self), self.node.name)}: {self}>"
+
+    def query(self, *columns: str | Iterable[str], **parameters: Any) -> Query:
+        """Return the SQL and the values that `table` would run."""
+        return self._select(columns, parameters, unfilled_as_null=False)
+
+    def rows(self, *columns: str) -> pd.DataFrame:
+        """Return the same as `table`, but with missing values for a path that is never filled."""
+        from graphphon.export.frames import to_frame
+
+        return to_frame(
+            self.corpus.database.table(self._select(columns, {}, unfilled_as_null=True))
+        )
+
+    def as_tokens(self) -> Selection:
+        if self.node.name != "Token":
+            raise QueryError(
+                f"this needs a selection of tokens, and these are {self.node.name} nodes."
+            )
+        return self
+
+    def empty_error(self) -> AnalysisError:
+        return AnalysisError(
+            f"no {self.node.name} matches {self}. Check the spelling and case of its values: "
+            "`graphphon query STORE --select 'phone, count(*)'` lists those of any path."
+        )
+
+    def _select(
+        self,
+        columns: Sequence[str | Iterable[str]],
+        parameters: dict[str, Any],
+        *,
+        unfilled_as_null: bool,
+    ) -> Query:
+        context = Context(self.corpus.store.snapshot(), self.corpus.database)
+        texts = [
+            text for given in columns for text in ([given] if isinstance(given, str) else given)
+        ]
+        parsed = [column for text in texts for column in parse_columns(text, parameters)]
+        check_used(parameters, parsed)
+        parsed = parsed or default_columns(context, self.node)
+        return select(
+            context, self.node, self.conditions, parsed, unfilled_as_null=unfilled_as_null
+        )

@@ -1,0 +1,110 @@
+"""A fitted eigenmap over tokens of a corpus."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from graphphon.corpus.graph_nodes import LABELS, GraphNodes, Recipe
+from graphphon.corpus.selection import Selection
+from graphphon.eigenmap.by_lexicon import Extension, check_extension
+from graphphon.eigenmap.embedding import Coordinates
+from graphphon.eigenmap.projection import PlacedBy, Projector, check_placed_by
+from graphphon.errors import AnalysisError, counted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from graphphon.corpus.corpus import Corpus
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False, repr=False)
+class Space:
+    """Coordinates for the training tokens, and the means to place others.
+
+    Its tables have the columns `id, talker, word, phone, dim1, dim2, …, placed_by`.
+    """
+
+    corpus: Corpus
+    tokens: pd.DataFrame
+    projector: Projector
+    recipe: Recipe
+    about: dict[str, Any]
+
+    @property
+    def coordinates(self) -> pd.DataFrame:
+        return _placed(self.tokens, self.projector.embedding.coordinates, "fit")
+
+    @property
+    def eigenvalues(self) -> NDArray[np.float64]:
+        return self.projector.embedding.eigenvalues
+
+    def by_sound(self) -> pd.DataFrame:
+        """Place each training token by sound, as if it were new.
+
+        Fitted coordinates lean on a token's word, so compare projected tokens with these.
+        """
+        return _placed(self.tokens, self.projector.place_left_out(), "sound")
+
+    def project(
+        self, tokens: Selection, *, by: PlacedBy = "sound", extension: Extension = "consistent"
+    ) -> pd.DataFrame:
+        """Place other tokens, measuring any patterns that are missing.
+
+        Args:
+            by: "sound" uses no label. "lexicon" is the poster's way, through talker and word
+                edges, so it draws a token toward its word whatever it sounds like.
+            extension: for "lexicon", "consistent" or step 6 as printed on the "poster".
+        """
+        check_placed_by(by)
+        check_extension(extension)
+        if extension == "poster" and by == "sound":
+            raise AnalysisError("the poster's extension goes through edges. Project by 'lexicon'.")
+        with tokens.corpus.store.atomic():
+            new = GraphNodes.of(tokens.as_tokens(), self.recipe, need_links=False)
+            links = (new.tokens["group"], new.tokens["alignment"]) if by == "lexicon" else ()
+            coordinates, how = self.projector.place(new.patterns, *links, extension=extension)
+        if by == "lexicon" and (unlinked := int((how == "sound").sum())):
+            log.warning("Placed %s by sound, for want of any edge.", counted(unlinked, "token"))
+        return _placed(new.tokens, coordinates, how)
+
+    def save(self, name: str, *, projected: pd.DataFrame | None = None) -> None:
+        """Keep this space in the store, in place of any with the name.
+
+        `corpus.space(name)` opens it. Its tokens, and any `projected` ones from `project`, gain
+        the paths `name.dim1`, `name.dim2`, … and `name.placed_by`.
+        """
+        from graphphon.corpus.saved_space import save_space
+
+        save_space(self, name, projected)
+
+    def plot(
+        self, placed: pd.DataFrame | None = None, *, color: str = "phone", ax: Axes | None = None
+    ) -> Axes:
+        """Draw the training tokens, or a table from `project`, with 95% ellipses by any path."""
+        from graphphon.plots.embedding import plot_embedding
+
+        placed = self.coordinates if placed is None else placed
+        tokens = self.corpus.tokens("id IN $ids", ids=placed["id"])
+        classes = tokens.table("id", color).set_index("id").iloc[:, 0]
+        return plot_embedding(placed, classes.reindex(placed["id"]), ax=ax)
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{value:.4g}" for value in self.eigenvalues)
+        return f"<Space of {counted(len(self.tokens), 'token')}, eigenvalues {values}>"
+
+
+def dimension_names(count: int) -> list[str]:
+    return [f"dim{number}" for number in range(1, count + 1)]
+
+
+def _placed(tokens: pd.DataFrame, coordinates: Coordinates, how: ArrayLike) -> pd.DataFrame:
+    dimensions = dict(zip(dimension_names(coordinates.shape[1]), coordinates.T, strict=True))
+    return tokens[LABELS].assign(**dimensions, placed_by=how)

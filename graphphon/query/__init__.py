@@ -1,0 +1,1 @@
+"""From paths to SQL, and from SQL to Arrow tables."""

@@ -1,0 +1,190 @@
+"""From a path to a column, adding only the joins that it needs."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NoReturn
+
+from graphphon.errors import QueryError, suggestion
+from graphphon.query.annotations import containing_annotation
+from graphphon.query.database import Database, Query, quoted, scan
+from graphphon.query.syntax import Steps
+from graphphon.schema import LANDMARK_KINDS, NODES, Node, Relation, to_many
+from graphphon.schema.model import Type
+from graphphon.store.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+_WAYS_TO_FILL = {
+    **dict.fromkeys(LANDMARK_KINDS, "Import landmarks with --vot-tier, or as table columns."),
+    **dict.fromkeys(
+        ("edit", "dictionary_phone", "dictionary_form", "n_deletions", "n_insertions"),
+        "Attach a pronunciation dictionary with --dictionary.",
+    ),
+    **dict.fromkeys(("next", "prev"), "Rows of a token table have no order."),
+}
+
+
+class UnfilledError(QueryError):
+    """A path that the schema has and this corpus never fills."""
+
+
+@dataclass(frozen=True)
+class Column:
+    sql: str
+    type: Type
+    is_word: bool = False
+    otherwise: tuple[Steps, str] | None = None
+    """Where and how to compute the value if none is stored."""
+
+
+@dataclass
+class Context:
+    """What the scopes of one query share."""
+
+    snapshot: Snapshot
+    database: Database
+    query: Query = field(default_factory=Query)
+    aliases: Iterator[str] = field(default_factory=lambda: (f"t{n}" for n in count()))
+
+
+class Scope:
+    """One FROM clause: a node type's table, and whatever is joined to it along to-one steps."""
+
+    def __init__(self, context: Context, node: Node) -> None:
+        self.context, self.node, self._snapshot = context, node, context.snapshot
+        self.alias = next(context.aliases)
+        self._joins: dict[object, tuple[str, str]] = {}
+
+    def sql(self) -> str:
+        joins = (f"\nLEFT JOIN {clause}" for _, clause in self._joins.values())
+        return f"{scan(self._snapshot, self.node.name)} AS {self.alias}{''.join(joins)}"
+
+    def column(self, steps: Steps) -> Column:
+        node, alias = self.node, self.alias
+        for at, step in enumerate(steps):
+            rest = steps[at + 1 :]
+            # Names may hold dots themselves, as a table's column `f0.mean` does.
+            if found := self._property(node, alias, ".".join(steps[at:]), steps[:at]):
+                return found
+            if step.casefold() == "annotation" and len(rest) >= 1 and "duration" in node.columns:
+                return self._annotation(node, alias, ".".join(rest))
+            if kind := landmark_step(node, step):
+                node, alias = NODES["Landmark"], self._landmark(alias, kind)
+            elif relation := relation_named(node, step):
+                if not self._snapshot.is_filled(node.name, relation.column):
+                    _unfilled(node, relation.name)
+                node, key = NODES[relation.target], f"{alias}.{relation.column}"
+                if (rest or (node.key,)) == ("id",):
+                    return Column(key, "integer")
+                alias = self._join(scan(self._snapshot, node.name), f"{{}}.id = {key}")
+            else:
+                self._unknown(node, steps, at)
+        return self._property(node, alias, node.key, steps) or self._unknown(node, (node.key,), 0)
+
+    def _property(self, node: Node, alias: str, name: str, way: Steps) -> Column | None:
+        """Return a property from wherever it is kept. The user's own values come first."""
+        folded, places = name.casefold(), []
+        for side in self._snapshot.sides(node.name):
+            for own, kind in side.columns.items():
+                if own.casefold() == folded and side.files:
+                    joined = self._join(scan(self._snapshot, side), f"{{}}.id = {alias}.id")
+                    places.append((f"{joined}.{quoted(own)}", kind))
+                    if side.kind == "result":
+                        self._warn_if_stale(side.name)
+        declared = next((own for own in node.properties if own.name == folded), None)
+        is_stored = self._snapshot.is_filled(node.name, folded) or not self._snapshot.count(
+            node.name
+        )
+        if declared and is_stored:
+            places.append((f"{alias}.{quoted(folded)}", declared.type))
+        if declared and declared.otherwise:
+            return Column(
+                places[0][0] if places else "", declared.type, False, (way, declared.otherwise)
+            )
+        if not places:
+            return _unfilled(node, folded) if declared else None
+
+        kinds = {kind for _, kind in places}
+        kind = (
+            kinds.pop()
+            if len(kinds) == 1
+            else "number"
+            if kinds == {"integer", "number"}
+            else "text"
+        )
+        terms = [sql if kind != "text" or own == kind else f"{sql}::VARCHAR" for sql, own in places]
+        sql = terms[0] if len(terms) == 1 else f"coalesce({', '.join(terms)})"
+        return Column(sql, kind, is_word=(node.name, folded) == ("Word", "text"))
+
+    def _landmark(self, token: str, kind: str) -> str:
+        if kind not in self.context.database.landmark_kinds(self._snapshot):
+            _unfilled(NODES["Token"], kind)
+        landmarks = f"FROM {scan(self._snapshot, 'Landmark')} WHERE kind = '{kind}'"
+        if self._snapshot.is_filled("Landmark", "confidence"):  # some are detected
+            annotated = f"SELECT token_id {landmarks} AND source = 'annotated'"
+            landmarks += f" AND (source = 'annotated' OR token_id NOT IN ({annotated}))"
+        return self._join(f"({landmarks})", f"{{}}.token_id = {token}.id")
+
+    def _annotation(self, node: Node, alias: str, tier: str) -> Column:
+        labels = containing_annotation(self._snapshot, self.context.database, node.name, tier)
+        return Column(f"{self._join(labels, f'{{}}.id = {alias}.id')}.label", "text")
+
+    def _join(self, rows: str, condition: str) -> str:
+        if (rows, condition) not in self._joins:
+            alias = next(self.context.aliases)
+            self._joins[rows, condition] = alias, f"{rows} AS {alias} ON {condition.format(alias)}"
+        return self._joins[rows, condition][0]
+
+    def _warn_if_stale(self, name: str) -> None:
+        result = self._snapshot.manifest.results.get(name)
+        if result and result.stale:
+            log.warning(
+                "The %s %r is out of date: its tokens changed. Fit it again.", result.kind, name
+            )
+
+    def _unknown(self, node: Node, steps: Steps, at: int) -> NoReturn:
+        path, step = ".".join(steps), steps[at]
+        if step.casefold() in to_many(node):
+            raise QueryError(
+                f"{path} leads to many nodes. Put it in an aggregate, such as count({path}), or "
+                "its condition in any(…) or all(…)."
+            )
+        way = "".join(f"{name}." for name in steps[:at])
+        known = [way + name for name in names_on(self._snapshot, node)]
+        nearby = [
+            f"{way}{relation.name}.{name}"
+            for relation in node.relations
+            for name in names_on(self._snapshot, NODES[relation.target])
+            if name.casefold() == step.casefold()
+        ]
+        advice = (
+            f"Did you mean {nearby[0]}?" if nearby else suggestion(".".join(steps[: at + 1]), known)
+        )
+        if len(steps) == 1 and not advice.startswith("Did"):
+            advice = f"If it is text, put it in single quotes: '{step}'. {advice}"
+        raise QueryError(f"{node.name} has no {'.'.join(steps[at:])!r}. {advice}")
+
+
+def names_on(snapshot: Snapshot, node: Node) -> list[str]:
+    """Return every name that a path can take from a node type."""
+    landmarks = LANDMARK_KINDS if node.name == "Token" else ()
+    related = (*(relation.name for relation in node.relations), *landmarks, *to_many(node))
+    return [
+        *dict.fromkeys([*(own.name for own in node.properties), *snapshot.properties(node)]),
+        *related,
+    ]
+
+
+def relation_named(node: Node, step: str) -> Relation | None:
+    return next((found for found in node.relations if found.name == step.casefold()), None)
+
+
+def landmark_step(node: Node, step: str) -> str | None:
+    return step.upper() if node.name == "Token" and step.upper() in LANDMARK_KINDS else None
+
+
+def _unfilled(node: Node, name: str) -> NoReturn:
+    advice = _WAYS_TO_FILL.get(name, "`graphphon info` lists what it has.")
+    raise UnfilledError(f"no {node.name} in this corpus has a value for {name}. {advice}")

@@ -1,0 +1,98 @@
+"""One SELECT statement for a node type, some conditions and some columns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from sqlglot import exp
+
+from graphphon.errors import QueryError
+from graphphon.query.database import Query, quoted
+from graphphon.query.paths import Context, Scope, UnfilledError
+from graphphon.query.syntax import Expression, parse_columns
+from graphphon.query.translate import check_condition, translate
+from graphphon.schema import LANDMARK_KINDS, Node
+
+Conditions = Sequence[Sequence[Expression]]
+"""Alternatives, of which one must hold whole."""
+
+
+def select(
+    context: Context,
+    node: Node,
+    conditions: Conditions,
+    columns: Sequence[Expression],
+    *,
+    unfilled_as_null: bool = False,
+) -> Query:
+    """Return rows in corpus order. With aggregates, the other columns group and order them."""
+    scope = Scope(context, node)
+    where = " OR ".join(
+        f"({' AND '.join(_condition(part, scope) for part in parts) or 'true'})"
+        for parts in conditions
+    )
+    columns = [found for column in columns for found in _expanded(column, context, node)]
+    for name, count in Counter(column.name.casefold() for column in columns).items():
+        if count > 1:
+            raise QueryError(f"two columns are called {name!r}. Rename one with AS.")
+
+    selected, groups, aggregated = [], [], False
+    for place, column in enumerate(columns, start=1):
+        try:
+            value = translate(column, scope)
+        except UnfilledError:
+            if not unfilled_as_null:
+                raise
+            selected.append(f"NULL::DOUBLE AS {quoted(column.name)}")
+            continue
+        selected.append(f"{value.sql} AS {quoted(column.name)}")
+        aggregated |= value.is_aggregate
+        groups += [] if value.is_aggregate else [str(place)]
+
+    if not aggregated:
+        ending = f"ORDER BY {', '.join(f'{scope.alias}.{name}' for name in node.order)}"
+    else:
+        ending = f"GROUP BY {', '.join(groups)} ORDER BY {', '.join(groups)}" if groups else ""
+    sql = f"SELECT {', '.join(selected)}\nFROM {scope.sql()}\nWHERE {where}\n{ending}"
+    return replace(context.query, sql=sql)
+
+
+def path(name: str, *, start: tuple[str, ...] = ()) -> Expression:
+    """Return the expression for one property, whatever characters its name holds."""
+    return Expression(name, exp.column(name, quoted=True), start=start)
+
+
+def _condition(expression: Expression, scope: Scope) -> str:
+    condition = translate(expression, scope)
+    check_condition(condition.type, expression.text)
+    if condition.is_aggregate:
+        raise QueryError(
+            f"in a condition, an aggregate needs a to-many path, as in count(tokens) > 3. "
+            f"{expression.text!r} has none."
+        )
+    return f"({condition.sql})"
+
+
+def default_columns(context: Context, node: Node) -> list[Expression]:
+    """Return the node type's usual columns, without those that this corpus never fills."""
+    columns = []
+    for column in parse_columns(", ".join(["id"] * ("id" in node.columns) + [*node.shown]), {}):
+        with suppress(UnfilledError):
+            translate(column, Scope(context, node))
+            columns.append(column)
+    return columns
+
+
+def _expanded(column: Expression, context: Context, node: Node) -> list[Expression]:
+    if not isinstance(column.tree, exp.Star):
+        return [column]
+    snapshot = context.snapshot
+    scalars = [name for name, kind in snapshot.properties(node).items() if kind != "vector"]
+    related = [relation.name for relation in snapshot.relations(node)]
+    if node.name == "Token":
+        kinds = context.database.landmark_kinds(snapshot)
+        related += [kind for kind in LANDMARK_KINDS if kind in kinds] + ["vot"] * (
+            {"AC", "A"} <= kinds
+        )
+    return [path(name) for name in dict.fromkeys([*scalars, *related])]

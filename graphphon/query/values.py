@@ -1,0 +1,109 @@
+"""The values in a selection: checked against what they are compared with, and bound."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from numbers import Number
+from typing import Any
+
+from sqlglot import exp
+
+from graphphon.errors import QueryError
+from graphphon.phones.labels import word_text
+from graphphon.query.database import Query
+
+_LONGEST_INLINE_LIST = 64
+_NUMERIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg, exp.Round, exp.Abs, exp.Length, exp.Count)
+_TEXTUAL = (exp.Lower, exp.Upper, exp.Left, exp.Right, exp.Substring, exp.DPipe, exp.Trim)
+
+
+def plain(value: Any) -> Any:
+    """Return a Python scalar or list for anything that NumPy, pandas or Arrow holds."""
+    for method in ("to_pylist", "tolist"):
+        if hasattr(value, method):
+            return plain(getattr(value, method)())
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value)
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return [item if type(item) is int else plain(item) for item in value]
+    return None if isinstance(value, float) and value != value else value
+
+
+def check_comparison(
+    subject: exp.Expr, others: list[exp.Expr], parameters: Mapping[str, Any]
+) -> None:
+    """Refuse text against a number, which SQL would cast so that talker 001 equals 1."""
+    for other in others:
+        kinds = _kinds(subject, parameters), _kinds(other, parameters)
+        if {"text", "number"} <= kinds[0] | kinds[1] and all(kinds):
+            path, value = (other, subject) if "path" in other.meta else (subject, other)
+            name = path.meta.get("path", "that")
+            values = others if value is other else [value]
+            shown = [item for node in values for item in _shown(node, parameters)][:8]
+            if "text" in _kinds(path, parameters):
+                written = ", ".join(f"'{item}'" for item in shown)
+                form = f"IN ({written})" if len(shown) > 1 else f"= {written}"
+                fix = f"Put values in single quotes: {name} {form}"
+                raise QueryError(f"{name} is text, and cannot be compared with a number. {fix}")
+            raise QueryError(
+                f"{name} is a number, and cannot be compared with the text {shown[0]!r}. "
+                "Write numbers without quotes."
+            )
+
+
+def fold_words(nodes: list[exp.Expr]) -> None:
+    """Mark values compared with a word's text, which is case-folded, to be folded too."""
+    if any(node.meta.get("is_word") for node in nodes):
+        for node in nodes:
+            node.meta["fold"] = True
+
+
+def bound(value: Any, query: Query, *, fold: bool) -> str:
+    """Return SQL that stands for a value, or for a list's members."""
+    if fold:
+        value = _folded(value)
+    if isinstance(value, list) and not 0 < len(value) <= _LONGEST_INLINE_LIST:
+        import pyarrow as pa
+
+        name = f"list{len(query.tables)}"
+        try:
+            query.tables[name] = pa.table({"value": value})
+        except pa.ArrowException:
+            raise QueryError("a list of values must be all text or all numbers.") from None
+        return f"SELECT value FROM {name}"
+    if isinstance(value, list):
+        return ", ".join(bound(item, query, fold=False) for item in value)
+    query.parameters[name := f"p{len(query.parameters)}"] = value
+    return f"${name}"
+
+
+def _folded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_folded(item) for item in value]
+    return word_text(value) if isinstance(value, str) else value
+
+
+def _kinds(node: exp.Expr, parameters: Mapping[str, Any]) -> set[str]:
+    node = node.unnest()
+    if kind := node.meta.get("type"):
+        return {{"integer": "number"}.get(kind, kind)}
+    if isinstance(node, exp.Placeholder):
+        types = {type(item) for item in _shown(node, parameters)} - {bool, type(None)}
+        return {"number" if issubclass(kind, Number) else "text" for kind in types}
+    if isinstance(node, exp.Literal):
+        return {"text" if node.is_string else "number"}
+    if isinstance(node, exp.Coalesce):
+        return _kinds(node.this, parameters)
+    return (
+        {"number"}
+        if isinstance(node, _NUMERIC)
+        else {"text"}
+        if isinstance(node, _TEXTUAL)
+        else set()
+    )
+
+
+def _shown(node: exp.Expr, parameters: Mapping[str, Any]) -> list[Any]:
+    if isinstance(node, exp.Placeholder):
+        value = parameters[node.name]
+        return value if isinstance(value, list) else [value]
+    return [node.meta.get("path") or (node.name if isinstance(node, exp.Literal) else node.sql())]
