@@ -1,0 +1,61 @@
+"""The commands, and how failures reach the user."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+import graphphon
+from graphphon.cli import analysing, importing, querying, studies
+from graphphon.errors import GraphphonError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(studies.demo)
+app.command("import")(importing.import_)
+app.command()(querying.info)
+app.command()(importing.annotate)
+app.command()(importing.restructure)
+app.command()(querying.query)
+app.command()(analysing.measure)
+app.command()(analysing.embed)
+app.add_typer(studies.reproduce, name="reproduce")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"graphphon {graphphon.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Speech corpora as property graphs in Parquet. Start with `graphphon demo`."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log, messages = logging.getLogger("graphphon"), logging.StreamHandler()
+    log.addHandler(messages)
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="graphphon")
+    except GraphphonError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"error: {where}{error.strerror or error}.")
+    except MemoryError:
+        sys.exit("error: there is not enough memory for this. Select fewer tokens.")
+    finally:
+        log.removeHandler(messages)
+        log.setLevel(logging.NOTSET)

@@ -1,0 +1,48 @@
+"""Commands that run a whole study."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphphon.cli.options import option
+from graphphon.cli.output import show
+
+reproduce = typer.Typer(help="Repeat a paper's experiment on its own data.", no_args_is_help=True)
+
+Folder = Annotated[Path, option("The folder to write to.", "DIR", "--output", "-o")]
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")] = Path("demo"),
+) -> None:
+    """Make a small synthetic corpus, query it and fit the models."""
+    from graphphon.studies.demo import run_demo
+
+    for step in run_demo(folder):
+        if isinstance(step, str):
+            print(f"\n{step}", flush=True)
+        else:
+            show(step)
+
+
+@reproduce.command()
+def stops(
+    source: Annotated[
+        Path, typer.Argument(metavar="SOURCE", help="The authors' folder wav-stops.")
+    ],
+    output: Folder,
+) -> None:
+    """Reidy et al.: the eigenmap of /t/ and /k/, its four figures, and accuracy.csv."""
+    from graphphon.studies.stops import reproduce_stops
+
+    scores = reproduce_stops(source, output)
+    keys = ["features", "projection", "classes"]
+    wide = scores.pivot_table("accuracy", keys, "test_set", sort=False).round(3).reset_index()
+    show(wide.sort_values("classes", kind="stable"))
+    print(
+        "Projection by lexicon uses each token's word: lexicon-shuffled is what the word alone "
+        f"scores.\nThe figures, accuracy.csv and the store are in {output}.",
+        file=sys.stderr,
+    )

@@ -1,0 +1,44 @@
+"""A tour on synthetic speech, which needs no download."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from graphphon.corpus.corpus import import_corpus
+from graphphon.studies.output import figure, study_folder
+from graphphon.studies.synthetic import write_synthetic_corpus
+
+_PLACE = "CASE WHEN phone = 'T' THEN 't' ELSE 'k before a ' || next.phone.backness || ' vowel' END"
+
+
+def run_demo(folder: Path) -> Iterator[str | pd.DataFrame]:
+    """Make and analyse a corpus in a folder, yielding what there is to show at each step."""
+    store = study_folder(folder, "demo.gp", ("corpus", "eigenmap.png"))
+    yield "All speech in this demo is synthetic: eight made-up talkers read 53 words twice."
+    write_synthetic_corpus(folder / "corpus")
+    dictionary = folder / "corpus" / "dictionary.txt"
+    corpus = import_corpus(folder / "corpus", store, vot_tier="vot", dictionary=dictionary)
+    corpus.annotate("Talker", folder / "corpus" / "talkers.csv")
+
+    yield "A query: word-initial stops before a vowel."
+    stops = corpus.tokens("phone.manner = 'stop' AND word_initial AND next.phone.is_vowel")
+    yield stops.table("phone", "count(*) AS tokens", "round(1000 * median(vot)) AS median_vot_ms")
+
+    yield "An eigenmap of /t/ and /k/, fitted on six talkers. The other two are placed by sound."
+    voiceless = stops.where("phone IN ('T', 'K') AND next.phone.backness != 'central'")
+    train, test = voiceless.where("talker <= 's06'"), voiceless.where("talker > 's06'")
+    space = train.similarity_graph().eigenmap()
+    projected = space.project(test)
+    space.save("stops", projected=projected)
+    means = (f"round(avg(stops.{name}), 3) AS {name}" for name in ("dim1", "dim2"))
+    yield voiceless.table(f"{_PLACE} AS sound", "stops.placed_by AS placed_by", *means)
+
+    canvas = figure(10, 4.4, "An aligned eigenmap of synthetic /t/ and /k/")
+    panels = {"Six talkers, fitted": None, "Two new talkers, placed by sound": projected}
+    for ax, (title, placed) in zip(
+        canvas.subplots(1, 2, sharex=True, sharey=True), panels.items(), strict=True
+    ):
+        space.plot(placed, color=f"{_PLACE} AS sound", ax=ax).set_title(title)
+    canvas.savefig(folder / "eigenmap.png")
+    yield f"The plot is {folder / 'eigenmap.png'}. To go on: graphphon info {store}"

@@ -1,0 +1,128 @@
+"""Reidy et al.'s poster: an eigenmap of /t/ and /k/, and how well it carries to new tokens."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from graphphon.acoustics.moments import MOMENTS
+from graphphon.corpus.corpus import Corpus, import_corpus
+from graphphon.corpus.graph_nodes import GraphNodes, lowest_sample_rate
+from graphphon.corpus.space import Space
+from graphphon.eigenmap.by_lexicon import Extension
+from graphphon.errors import InputError
+from graphphon.studies.output import study_folder
+from graphphon.studies.stops_figures import CLASSES, draw_figures
+
+log = logging.getLogger(__name__)
+
+_DIMENSIONS = ["dim1", "dim2"]
+_SHUFFLES = 10
+
+
+def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
+    """Write the store, Figures 1–4 and accuracy.csv into a folder. Return the accuracies."""
+    store = study_folder(folder, "stops.gp", ("accuracy.csv", "figure[1-4].png"))
+    corpus = import_corpus(_recordings_in(source), store)
+    tokens = _labelled(corpus)
+    train, tests = (corpus.tokens("split IN $s", s=s) for s in (["train"], ["test1", "test2"]))
+
+    rate = lowest_sample_rate([train, tests], "auto")
+    graph = train.similarity_graph(mu=1 / 6, sample_rate=rate)
+    space = graph.eigenmap(n_components=2)
+    by_sound = space.project(tests)
+    space.save("stops", projected=by_sound)
+    log.info("Eigenvalues: %s.", ", ".join(f"{value:.6f}" for value in space.eigenvalues))
+
+    corpus.tokens().measure("moments", sample_rate=rate)
+    moments = corpus.tokens("centroid IS NOT NULL").table("id", *MOMENTS).set_index("id")
+    fitted, new = _features(space.coordinates), GraphNodes.of(tests, space.recipe)
+    placed = {
+        "sound": _features(by_sound),
+        "lexicon": _through_edges(space, new, new.patterns, "consistent"),
+        "lexicon-poster": _through_edges(space, new, new.patterns, "poster"),
+        "lexicon-shuffled": pd.concat(_shuffled(space, new, tokens["split"])),
+    }
+    trials = [("eigenmap", how, fitted, found) for how, found in placed.items()]
+    trials.append(("moments", "sound", moments.loc[fitted.index], moments.loc[by_sound["id"]]))
+    scores = pd.DataFrame(
+        [
+            (features, how, *score)
+            for features, how, *sets in trials
+            for score in _scores(tokens, *sets)
+        ],
+        columns=["features", "projection", "test_set", "classes", "accuracy"],
+    )
+    scores.to_csv(folder / "accuracy.csv", index=False, float_format="%.4f")
+    draw_figures(folder, tokens, graph, fitted, _features(space.by_sound()), placed)
+    return scores
+
+
+def _recordings_in(source: Path) -> Path:
+    """Return `wav-stops` itself, given the authors' repository or any folder on the way to it."""
+    inside = (source / "data-raw" / "wav-stops", source / "wav-stops")
+    return next((path for path in inside if path.is_dir()), source)
+
+
+def _labelled(corpus: Corpus) -> pd.DataFrame:
+    """Return each token's split, its class among two and among three, and if its word is new."""
+    if not {"split", "vowel_place"} <= {
+        name.casefold() for name in corpus.info()["properties"]["Token"]
+    }:
+        raise InputError(
+            "this is not the poster's corpus. Name its folder wav-stops, or a token table with "
+            "the columns split (train, test1, test2) and vowel_place (front, back)."
+        )
+    tokens = corpus.tokens().table("id, talker, word, lower(phone) AS phone, split, vowel_place")
+    three = np.select(
+        [tokens["phone"] == "t", tokens["vowel_place"] == "front"], CLASSES[:2], CLASSES[2]
+    )
+    trained_words = tokens["word"][tokens["split"] == "train"]
+    return tokens.assign(
+        three=pd.Categorical(three, CLASSES), is_new_word=~tokens["word"].isin(trained_words)
+    ).set_index("id")
+
+
+def _features(placed: pd.DataFrame) -> pd.DataFrame:
+    return placed.set_index("id")[_DIMENSIONS]
+
+
+def _through_edges(
+    space: Space, new: GraphNodes, patterns: np.ndarray, extension: Extension
+) -> pd.DataFrame:
+    links = new.tokens["group"], new.tokens["alignment"]
+    coordinates, _ = space.projector.place(patterns, *links, extension=extension)
+    return pd.DataFrame(coordinates, new.tokens["id"], _DIMENSIONS)
+
+
+def _shuffled(space: Space, new: GraphNodes, splits: pd.Series) -> Iterator[pd.DataFrame]:
+    """The control: each token keeps its labels and gets the sound of another in its test set."""
+    rng, rows = np.random.default_rng(0), pd.Series(np.arange(len(new.tokens)))
+    by_split = rows.groupby(splits[new.tokens["id"]].to_numpy())
+    for _ in range(_SHUFFLES):
+        yield _through_edges(
+            space, new, new.patterns[by_split.transform(rng.permutation)], "consistent"
+        )
+
+
+def _scores(
+    tokens: pd.DataFrame, train: pd.DataFrame, test: pd.DataFrame
+) -> Iterator[tuple[str, int, float]]:
+    """Yield the accuracy of a linear discriminant that was fitted on the training split."""
+    tested = tokens.loc[test.index]
+    test_sets = {
+        "test1": tested["split"] == "test1",
+        "test1-new-words": (tested["split"] == "test1") & tested["is_new_word"],
+        "test2": tested["split"] == "test2",
+    }
+    for classes, label in ((2, "phone"), (3, "three")):
+        discriminant = LinearDiscriminantAnalysis().fit(
+            train, tokens[label][train.index].astype(str)
+        )
+        correct = discriminant.predict(test) == tested[label].astype(str).to_numpy()
+        for name, members in test_sets.items():
+            if members.any():
+                yield name, classes, float(correct[members.to_numpy()].mean())
