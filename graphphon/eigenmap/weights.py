@@ -5,12 +5,14 @@ W(x, y) = mu S(x, y)          for one talker (so a token's own edge weighs mu)
           0                   otherwise
 """
 
+from collections.abc import Iterator
 from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from graphphon.eigenmap.blocks import Blocks
+from graphphon.eigenmap.blocks import Blocks, Codes
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.similarity import Patterns
 from graphphon.errors import AnalysisError
@@ -40,3 +42,16 @@ class Weights:
 
     def __matmul__(self, vector: NDArray[np.floating]) -> NDArray[np.float64]:
         return self.mu * (self.same_talker @ vector) + (1 - self.mu) * (self.same_word @ vector)
+
+    def edges(self) -> Iterator[tuple[Codes, Codes, NDArray[np.float32], float]]:
+        """Yield batches of `(i, j, S, factor)` with i < j. An edge's weight is `factor * S`."""
+        for blocks, factor in ((self.same_talker, self.mu), (self.same_word, 1 - self.mu)):
+            for batch in blocks.pairs():
+                yield *batch, factor
+
+    def to_sparse(self) -> sparse.csr_array:
+        batches = [(i, j, factor * s.astype(np.float64)) for i, j, s, factor in self.edges()]
+        i, j, values = map(np.concatenate, zip(*batches, strict=True))
+        places = i.astype(np.int32), j.astype(np.int32)
+        upper = sparse.csr_array((values, places), shape=(len(self), len(self)))
+        return upper + upper.T + self.mu * sparse.eye_array(len(self), format="csr")

@@ -67,6 +67,8 @@ def ipa_features(ipa: str) -> Features | None:
     parts = [_CHART[letter] for letter in letters if letter != ":" and letter in _CHART]
     if not parts or len(parts) != len(letters) - letters.count(":"):
         return None
+    if len(parts) > 2 and ipa.isascii() and not all(part.is_vowel for part in parts):
+        return None  # a name, such as spn
     marks = set(characters)
     features = next((part for part in parts if part.is_vowel), parts[0])
     if [part.manner for part in parts] == ["stop", "fricative"] and letters[1] not in "hɦ":

@@ -84,11 +84,11 @@ def _text_rows(text: str, delimiter: str) -> Iterator[Row]:
         skipinitialspace=True,
         quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
     )
-    line = 1
+    line, has_lone_quote = 1, text.count('"') % 2
     try:
         for cells in reader:
-            if reader.line_num > line and any(
-                cell.count(delimiter) >= 2 and "\n" in cell for cell in cells
+            if reader.line_num > line and (
+                has_lone_quote or any(cell.count(delimiter) > 1 and "\n" in cell for cell in cells)
             ):
                 raise csv.Error
             yield line, cells
@@ -101,7 +101,7 @@ def _sheet_rows(data: bytes, expect: set[str], sheet: str | None) -> Iterator[Ro
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"it has no sheet {sheet!r}. {suggestion(sheet, book.sheet_names)}")
         sheets = {

@@ -1,6 +1,8 @@
 """What an import learns from audio: its header, and which channel each talker is on."""
 
+import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +12,12 @@ from graphphon.acoustics.audio import Audio, Header
 from graphphon.acoustics.channels import talker_channels
 from graphphon.errors import InputError
 from graphphon.phones.labels import is_pause
+from graphphon.readers.files import read_bytes
 from graphphon.readers.layout import Entry
 from graphphon.readers.notes import Notes
+from graphphon.readers.options import ReadingOptions
+from graphphon.readers.roles import assign_roles
+from graphphon.readers.textgrid import parse_textgrid
 from graphphon.readers.tier import Tier
 
 _LENGTH_TOLERANCE = 0.03  # seconds: aligners round a file's end to their frames
@@ -34,16 +40,25 @@ def sound_at(path: str, notes: Notes) -> Sound:
 def sound_of_tiers(
     sound: Sound | None, tiers: Sequence[Tier], entry: Entry, notes: Notes
 ) -> Sound | None:
-    """Return the sound, unless it was only a guess and its length belies it."""
+    """Return the sound, unless it was a guess and is of another length or is another grid's."""
     end = max((tier.ends[-1] for tier in tiers if tier.labels), default=0.0)
     overrun = end - sound.header.duration if sound and sound.header else np.nan
-    if entry.audio and entry.audio.is_guess and not abs(overrun) <= _LENGTH_TOLERANCE:
+    guess = entry.audio.path if entry.audio and entry.audio.is_guess else None
+    if guess and (not abs(overrun) <= _LENGTH_TOLERANCE or _is_aligned_already(guess)):
         sound = None
     if sound is None:
         notes.remark("file", "with no audio (--audio names its folder)", entry.path)
     elif overrun > _LENGTH_TOLERANCE:
         notes.remark("file", "longer than its audio", entry.path)
     return sound
+
+
+def _is_aligned_already(audio: str) -> bool:
+    """Say whether words or phones lie beside it. An aligner's input has only a transcript."""
+    with suppress(InputError):
+        grid = parse_textgrid(read_bytes(os.path.splitext(audio)[0] + ".TextGrid"))
+        return bool(assign_roles(grid.tiers, ReadingOptions()))
+    return False
 
 
 def channels_of_tiers(

@@ -60,8 +60,9 @@ def add_transcripts(edit: Edit, found: Transcripts, *, prevoiced: str) -> tuple[
         words.update(first[1].words["text"].cat.categories.tolist())
         forms.update(phones for _, phones in first[1].forms[1])
     alphabet = likeliest_alphabet(symbols)
-    phonotactics = phonotactics_for(edit, forms, symbols, alphabet)
     dictionary = dictionary_for(words, alphabet, change)
+    symbols.update(s for entries in dictionary.values() for entry in entries for s in entry.phones)
+    phonotactics = phonotactics_for(edit, forms, symbols, alphabet)
 
     for files in progress(groups, "Building structure", total=len(groups)):
         others, speech, in_pauses = first if files is groups[0] else batch(files)

@@ -1,0 +1,38 @@
+"""Large synthetic corpora. Their audio is silence of the right length: only headers are read."""
+
+import struct
+from itertools import cycle, islice
+
+import numpy as np
+
+from graphphon.studies.synthetic import script_textgrid
+from graphphon.synthesis.inventory import invented_words, zipf_choice
+from graphphon.synthesis.script import Voice, write_script
+
+
+def write_corpus(folder, *, n_files, words_per_file, seed, n_talkers=50, distinct=None):
+    """Write MFA's layout. Only `distinct` grids are made up; further files repeat them."""
+    rng = np.random.default_rng(seed)
+    lexicon = invented_words(5000, rng)
+    spellings = np.array(list(lexicon))
+
+    def grid():
+        words = spellings[zipf_choice(len(lexicon), words_per_file, rng)].tolist()
+        script = write_script(words, lexicon, Voice.draw("F", rng), rng)
+        return script_textgrid(script, with_vot=False), script.duration
+
+    grids = [grid() for _ in range(distinct or n_files)]
+    for number, (text, duration) in enumerate(islice(cycle(grids), n_files)):
+        stem = folder / f"s{number % n_talkers:03}" / f"take{number:05}"
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        stem.with_suffix(".TextGrid").write_text(text)
+        _write_silence(stem.with_suffix(".wav"), round(duration * 16_000))
+    return folder
+
+
+def _write_silence(path, frames):
+    """Write a WAV header, and leave the samples as a hole in the file."""
+    fields = b"RIFF", 36 + 2 * frames, b"WAVEfmt ", 16, 1, 1, 16_000, 32_000, 2, 16, b"data"
+    with path.open("wb") as file:
+        file.write(struct.pack("<4sI8sIHHIIHH4sI", *fields, 2 * frames))
+        file.truncate(44 + 2 * frames)
