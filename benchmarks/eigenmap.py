@@ -72,7 +72,8 @@ def run(seed, scratch):
     )
 
     for n_talkers in (50, 250):
-        code = f"from benchmarks.eigenmap import *; fit(*synthetic_tokens(100_000, {n_talkers}, {seed}))"
+        call = f"fit(*synthetic_tokens(100_000, {n_talkers}, {seed}))"
+        code = f"from benchmarks.eigenmap import *; {call}"
         report(
             f"Fit, 100,000 tokens, {n_talkers} talkers",
             f"{peak_megabytes(code):,.0f} MB",

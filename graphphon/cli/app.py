@@ -1,5 +1,6 @@
 """The commands, and how failures reach the user."""
 
+import gc
 import logging
 import sys
 from typing import Annotated
@@ -44,6 +45,7 @@ def _about(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(200_000)  # a command makes many lasting objects and hardly any cycles
     log, messages = logging.getLogger("graphphon"), logging.StreamHandler()
     log.addHandler(messages)
     log.setLevel(logging.INFO)

@@ -101,11 +101,14 @@ def _sheet_rows(data: bytes, expect: set[str], sheet: str | None) -> Iterator[Ro
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"it has no sheet {sheet!r}. {suggestion(sheet, book.sheet_names)}")
         sheets = {
-            name: [[*map(_cell_text, row)] for row in book.get_sheet_by_name(name).to_python(False)]
+            name: [
+                [*map(_cell_text, row)]
+                for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+            ]
             for name in ([sheet] if sheet else book.sheet_names)
         }
     except CalamineError as error:

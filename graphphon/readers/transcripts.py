@@ -1,17 +1,14 @@
-"""Reading a corpus's annotation files into one table of intervals."""
+"""Reading a corpus's annotation files into tiers."""
 
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
-
 from graphphon.errors import InputError, listing
+from graphphon.parallel.processes import process_map
 from graphphon.parallel.progress import progress
 from graphphon.readers.files import read_bytes
 from graphphon.readers.layout import Entry
@@ -19,7 +16,11 @@ from graphphon.readers.notes import Notes
 from graphphon.readers.options import ReadingOptions
 from graphphon.readers.recording import Sound, channels_of_tiers, sound_at, sound_of_tiers
 from graphphon.readers.roles import UnrecognisedTiersError, assign_roles
-from graphphon.readers.tier import Tier
+from graphphon.readers.tier import Parsed, Tier
+
+_MOST_FILES_AT_ONCE = 100
+_BYTES_AT_ONCE = 1 << 20
+_BATCHES_WORTH_A_PROCESS = 12
 
 
 class Transcript(NamedTuple):
@@ -38,30 +39,30 @@ class Transcripts:
     talkers: dict[str, dict[str, str]] = field(default_factory=dict)
     talker_rules: Counter[str] = field(default_factory=Counter)
     unchanged: int = 0
+    unaligned: list[Entry] = field(default_factory=list)
     notes: Notes = field(default_factory=Notes)
 
-    def take_intervals(self) -> pd.DataFrame:
-        """Return every interval as a row, and let go of the tiers."""
-        files, channels, tiers = zip(*self.tiers, strict=True) if self.tiers else ((), (), ())
-        self.tiers = []
-        sizes = np.array([len(tier.labels) for tier in tiers], np.intp)
-        labels = np.fromiter(chain.from_iterable(t.labels for t in tiers), object, sizes.sum())
+    def extend(self, more: "Transcripts") -> None:
+        self.tiers += [(len(self.files) + file, ch, tier) for file, ch, tier in more.tiers]
+        self.files += more.files
+        self.talkers |= more.talkers
+        self.talker_rules += more.talker_rules
+        self.unchanged += more.unchanged
+        self.unaligned += more.unaligned
+        self.notes.problems |= more.notes.problems
+        for what, cases in more.notes.remarks.items():
+            self.notes.remarks[what] += cases
 
-        def repeated(values: Sequence[str | None]) -> pd.Categorical:
-            return _categorical(np.array(values, object)).repeat(sizes)
 
-        columns = {
-            "file": np.array(files, np.int32).repeat(sizes),
-            "channel": np.array(channels, np.int16).repeat(sizes),
-            "talker": repeated([tier.talker for tier in tiers]),
-            "role": repeated([tier.role or "annotation" for tier in tiers]),
-            "tier": repeated([tier.name for tier in tiers]),
-            "is_point": np.array([tier.is_points for tier in tiers], bool).repeat(sizes),
-            "label": _categorical(labels),
-            "start_time": np.concatenate([[], *(tier.starts for tier in tiers)]),
-            "end_time": np.concatenate([[], *(tier.ends for tier in tiers)]),
-        }
-        return pd.DataFrame(columns, copy=False)
+@dataclass(slots=True)
+class _File:
+    """An entry on its way through the steps of reading."""
+
+    entry: Entry
+    contents: list[bytes] = field(default_factory=list)
+    sound: Sound | None = None
+    digest: str = ""
+    parsed: Parsed = field(default_factory=lambda: Parsed([]))
 
 
 def read_transcripts(
@@ -69,25 +70,15 @@ def read_transcripts(
 ) -> Transcripts:
     """Read every entry, apart from those whose digest and audio file are `known` by their path."""
     found = Transcripts()
-    settings = repr(replace(options, audio=None, format=None))
-    unaligned, aligned_stems = [], set()
-    for entry in progress(entries, "Reading", total=len(entries)):
-        try:
-            contents = [read_bytes(part) if part else b"" for part in entry.parts]
-            sound = sound_at(entry.audio.path, found.notes) if entry.audio else None
-            # No folder goes into the digest, so that a corpus which was only moved is recognised.
-            how = ascii((entry.talker, sound and sound.header, settings)).encode()
-            digest = hashlib.sha256(b"\0".join([*contents, how])).hexdigest()[:32]
-            if known.get(entry.path) == (digest, sound and sound.path):
-                found.unchanged += 1
-            else:
-                _read(Transcript(entry.path, digest, sound), entry, contents, options, found)
-            aligned_stems.add(entry.stem)
-        except InputError as error:
-            found.notes.problems[entry.path] = str(error)
-            unaligned += [entry] * isinstance(error, UnrecognisedTiersError)
+    jobs = [
+        (batch, options, [known.get(entry.path) for entry in batch]) for batch in _batches(entries)
+    ]
+    run = process_map if len(jobs) > _BATCHES_WORTH_A_PROCESS else map
+    for part in progress(run(_read_batch, jobs), "Reading", total=len(jobs)):
+        found.extend(part)
 
-    for entry in unaligned:
+    aligned_stems = {entry.stem for entry in entries if entry.path not in found.notes.problems}
+    for entry in found.unaligned:
         if entry.stem in aligned_stems:
             del found.notes.problems[entry.path]
             found.notes.remark("file", "passed over as the aligner's input", entry.path)
@@ -95,16 +86,57 @@ def read_transcripts(
     return found
 
 
-def _read(
-    file: Transcript,
-    entry: Entry,
-    contents: list[bytes],
-    options: ReadingOptions,
-    into: Transcripts,
-) -> None:
-    parsed = entry.parse(*contents)
+def _read_batch(job: tuple[Sequence[Entry], ReadingOptions, Sequence[object]]) -> Transcripts:
+    """Take each step with all files: that is faster than all steps with one after another."""
+    entries, options, known = job
+    found, settings = Transcripts(), repr(replace(options, audio=None, format=None))
+    was = {entry.path: state for entry, state in zip(entries, known, strict=True)}
+
+    def each(files: list[_File], step: Callable[[_File], object]) -> list[_File]:
+        for file in files:
+            try:
+                step(file)
+            except InputError as error:
+                found.notes.problems[file.entry.path] = str(error)
+                found.unaligned += [file.entry] * isinstance(error, UnrecognisedTiersError)
+        return [file for file in files if file.entry.path not in found.notes.problems]
+
+    files = each([_File(entry) for entry in entries], _load)
+    files = each(files, lambda file: _identify(file, settings, found.notes))
+    new = [f for f in files if was[f.entry.path] != (f.digest, f.sound and f.sound.path)]
+    found.unchanged = len(files) - len(new)
+    each(each(new, _parse), lambda file: _add(file, options, found))
+    return found
+
+
+def _batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
+    """Yield runs of entries: long ones where a look at the first says that files are small."""
+    at = 0
+    while at < len(entries):
+        size = os.path.getsize(entries[at].path) if os.path.isfile(entries[at].path) else 0
+        count = min(_MOST_FILES_AT_ONCE, 1 + _BYTES_AT_ONCE // (size + 1))
+        yield entries[at : at + count]
+        at += count
+
+
+def _load(file: _File) -> None:
+    file.contents = [read_bytes(part) if part else b"" for part in file.entry.parts]
+
+
+def _identify(file: _File, settings: str, notes: Notes) -> None:
+    file.sound = sound_at(file.entry.audio.path, notes) if file.entry.audio else None
+    # No folder goes into the digest, so that a corpus which was only moved is recognised.
+    how = ascii((file.entry.talker, file.sound and tuple(file.sound.header or ()), settings))
+    file.digest = hashlib.sha256(b"\0".join([*file.contents, how.encode()])).hexdigest()[:32]
+
+
+def _parse(file: _File) -> None:
+    file.parsed = file.entry.parse(*file.contents)
+
+
+def _add(file: _File, options: ReadingOptions, into: Transcripts) -> None:
+    entry, parsed, sound = file.entry, file.parsed, file.sound
     tiers, rule = _with_talkers(assign_roles(parsed.tiers, options), entry, options)
-    sound = file.sound
     if sound is None and parsed.audio:
         linked = os.path.normpath(os.path.join(os.path.dirname(entry.path), parsed.audio))
         sound = sound_at(linked, into.notes) if os.path.isfile(linked) else None
@@ -112,11 +144,11 @@ def _read(
     channels = channels_of_tiers(sound, tiers, options.channel, into.notes)
 
     into.tiers += [(len(into.files), channels.get(tier.talker, 0), tier) for tier in tiers]
-    into.files.append(Transcript(file.path, file.digest, sound))
+    into.files.append(Transcript(entry.path, file.digest, sound))
     into.talker_rules[rule] += 1
     if entry.talker and len(entry.talker) > 1:
         into.talkers[entry.talker["name"]] = entry.talker
-    for role in sorted({"word", "phone"}.difference(tier.role for tier in tiers)):
+    for role in sorted({"word", "phone"}.difference([tier.role for tier in tiers])):
         into.notes.remark("file", f"with no {role} tier (--{role}-tier names one)", entry.path)
     if parsed.note:
         into.notes.remark("file", parsed.note, entry.path)
@@ -149,8 +181,3 @@ def _check_named_tiers(found: Transcripts, options: ReadingOptions) -> None:
                 f"--{role}-tier names {name!r}, and no file has such a tier"
                 f"{'' if role == 'burst' else ' of intervals'}. Tiers: {listing(names, most=30)}."
             )
-
-
-def _categorical(values: np.ndarray) -> pd.Categorical:
-    codes, names = pd.factorize(values)
-    return pd.Categorical.from_codes(codes, pd.Index(names, dtype="str"), validate=False)

@@ -97,7 +97,7 @@ class Transaction(Snapshot):
             row_group_size=_ROW_GROUP // 16 if vectors else _ROW_GROUP,
             use_dictionary=text,
             compression="none" if vectors else "snappy",  # measured floats do not compress
-            write_statistics=not vectors,
+            write_statistics=[name for name in ("id", "source_id") if name in rows.column_names],
         )
         data = memoryview(buffer.getvalue())
         file = File(

@@ -1,7 +1,9 @@
+import shutil
+
 import pytest
 
 import graphphon as gp
-from tests.helpers import TIERS, column, imported, noise, spoken, state, write
+from tests.helpers import TIERS, column, graph_of, imported, noise, spoken, state, write
 
 
 @pytest.mark.parametrize(
@@ -100,3 +102,15 @@ def test_broken_files_are_listed_at_once_and_can_be_skipped(run, tmp_path):
     error, _, notes = run("import", tmp_path / "c", corpus.path, "--skip-bad")
     assert "1 new, 1 unchanged, 2 skipped" in notes
     assert column(corpus.nodes("Recording"), "name") == ["good", "more"]
+
+
+def test_reading_in_other_processes_gives_the_same_graph_and_problems(
+    synthetic_study, tmp_path, monkeypatch
+):
+    source = shutil.copytree(synthetic_study / "corpus", tmp_path / "corpus")
+    write(source / "s01/broken.TextGrid", "nothing")
+    alone = gp.import_corpus(source, tmp_path / "alone.gp", skip_bad=True)
+    monkeypatch.setattr("graphphon.readers.transcripts._MOST_FILES_AT_ONCE", 1)
+    shared = gp.import_corpus(source, tmp_path / "shared.gp", skip_bad=True)
+    assert graph_of(shared) == graph_of(alone)
+    assert shared.last_import == alone.last_import

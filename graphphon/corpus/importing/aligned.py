@@ -21,6 +21,7 @@ from graphphon.enrich.speech import Speech
 from graphphon.enrich.syllables import Phonotactics
 from graphphon.parallel.progress import progress
 from graphphon.phones.alphabets import features_of, likeliest_alphabet
+from graphphon.readers.intervals import take_intervals
 from graphphon.readers.notes import Notes
 from graphphon.readers.transcripts import Transcripts
 
@@ -37,7 +38,7 @@ def add_transcripts(edit: Edit, found: Transcripts, *, prevoiced: str) -> tuple[
     for node in (*STRUCTURE, "Annotation"):
         change.delete(node, "source_id", sources[sources < edit.before.manifest.next_id])
 
-    intervals = found.take_intervals()
+    intervals = take_intervals(found)
     ends = np.searchsorted(intervals["file"], np.arange(len(sources) + 1))
     groups = batches(pd.Series(np.diff(ends)))
 

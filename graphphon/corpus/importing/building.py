@@ -16,6 +16,7 @@ from graphphon.enrich.speech import Speech
 from graphphon.enrich.structure import Columns, build_structure
 from graphphon.enrich.syllables import Phones, Phonotactics, learn_onsets
 from graphphon.parallel.progress import progress
+from graphphon.parallel.threads import thread_map
 from graphphon.schema import NODES
 from graphphon.store.manifest import Settings
 from graphphon.store.snapshot import Snapshot
@@ -60,11 +61,9 @@ def write_structure(
         if phones in forms:
             found = edit.vocabulary.pronunciation_ids(forms["word"], forms[phones])[words["form"]]
             words[f"{relation}_id"] = nullable(found, found >= 0)
-    for node, columns in built.nodes.items():
-        rows = _linked(edit, node, columns, ids)
-        edit.change.append(node, rows)
-        if node == "Token":
-            edit.note_changes(rows, old[node])
+    rows = {node: _linked(edit, node, built.nodes[node], ids) for node in reversed(STRUCTURE)}
+    list(thread_map(lambda node: edit.change.append(node, rows[node]), rows))
+    edit.note_changes(rows["Token"], old["Token"])
     return ids["Token"]
 
 

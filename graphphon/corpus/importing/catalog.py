@@ -93,10 +93,11 @@ class Catalog:
     def relative(self, path: str | None) -> str | None:
         if path is None:
             return None
-        folder, name = os.path.split(path)
+        folder, _, name = path.rpartition(os.sep)
         if folder not in self._relative_folders:
+            whole = folder + os.sep
             same_drive = PurePath(folder).drive == self._root.drive
-            start = os.path.relpath(folder, self._root) if same_drive else folder
+            start = os.path.relpath(whole, self._root) if same_drive else whole
             self._relative_folders[folder] = PurePath(start).as_posix()
         return f"{self._relative_folders[folder]}/{name}"
 

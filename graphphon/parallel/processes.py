@@ -1,0 +1,43 @@
+"""Other processes for work that holds the interpreter's lock, such as parsing and Praat."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from typing import TypeVar
+
+from graphphon.parallel.threads import core_count
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+_MOST_WAITING = 64
+
+
+def process_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Yield `function(item)` in order, from this process and a helper on each other core.
+
+    This process works whenever the helpers have enough to do, so their start-up is not lost.
+    loky neither forks nor runs the user's script again, so no `__main__` guard is needed.
+    """
+    if (n_helpers := core_count() - 1) < 1:
+        yield from map(function, items)
+        return
+    from loky import get_reusable_executor
+
+    helpers = get_reusable_executor(n_helpers, timeout=30, env=_ONE_THREAD)
+    results: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            if sum(not result.done() for result in results) < 2 * n_helpers:
+                results.append(helpers.submit(function, item))
+            else:
+                results.append(Future())
+                results[-1].set_result(function(item))
+            while results and (results[0].done() or len(results) > _MOST_WAITING * n_helpers):
+                yield results.popleft().result()
+        while results:
+            yield results.popleft().result()
+    finally:
+        for result in results:
+            result.cancel()
