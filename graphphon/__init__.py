@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from graphphon.corpus.corpus import Corpus, import_corpus, open
     from graphphon.corpus.selection import Selection
     from graphphon.eigenmap.estimator import AlignedEigenmap
+    from graphphon.exemplar.memory import ExemplarMemory
 
 # Loaded on first use, so that importing the package costs nothing.
 _HOMES = {
     "AlignedEigenmap": "eigenmap.estimator",
     "Corpus": "corpus.corpus",
+    "ExemplarMemory": "exemplar.memory",
     "Selection": "corpus.selection",
     "excitation_patterns": "acoustics.excitation",
     "import_corpus": "corpus.corpus",
@@ -30,6 +32,7 @@ __all__ = [
     "AlignedEigenmap",
     "AnalysisError",
     "Corpus",
+    "ExemplarMemory",
     "GraphphonError",
     "InputError",
     "QueryError",

@@ -1,4 +1,4 @@
-"""Reading stretches of audio, and the one rule from seconds to samples."""
+"""Reading stretches of audio."""
 
 import os
 from typing import NamedTuple, Self
@@ -8,15 +8,11 @@ import soundfile
 from numpy.typing import ArrayLike, NDArray
 
 from graphphon.errors import InputError
+from graphphon.schema.time import to_samples
 
 Samples = NDArray[np.float32]
 
 _RESAMPLING_MARGIN = 0.02  # seconds of context, for the filter to settle
-
-
-def to_samples(seconds: ArrayLike, sample_rate: float) -> NDArray[np.int64]:
-    """Return the nearest sample, halves up, whatever rounding the seconds have suffered."""
-    return np.floor(np.asarray(seconds) * sample_rate + 0.500001).astype(np.int64)
 
 
 class Header(NamedTuple):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from graphphon.acoustics.audio import Audio, to_samples
+from graphphon.acoustics.audio import Audio
+from graphphon.schema.time import to_samples
 
 _MOST_STRETCHES = 40
 _STRETCH_SECONDS = 0.1

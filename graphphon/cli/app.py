@@ -1,6 +1,7 @@
 """The commands, and how failures reach the user."""
 
 import gc
+import io
 import logging
 import sys
 from typing import Annotated
@@ -46,6 +47,8 @@ def _about(
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(200_000)  # a command makes many lasting objects and hardly any cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # IPA on a terminal that lacks it
     log, messages = logging.getLogger("graphphon"), logging.StreamHandler()
     log.addHandler(messages)
     log.setLevel(logging.INFO)

@@ -23,6 +23,7 @@ TABLE_EXTENSIONS = (*TEXT_EXTENSIONS, *SHEET_EXTENSIONS, "parquet")
 
 MOST_COLUMNS = 5_000
 _DELIMITERS = ",\t;|"
+_NO_ROW = re.compile(r"\s*(```\w*)?")  # blank, or the fence around a pasted table
 _ROWS_TO_JUDGE_BY = 60
 _ROWS_AT_ONCE = 50_000
 
@@ -145,7 +146,7 @@ def _names_any(cells: list[str], expect: set[str]) -> bool:
 
 
 def _under_header(rows: Iterator[Row], expect: set[str]) -> pd.DataFrame:
-    rows = (row for row in rows if "".join(row[1]).strip())
+    rows = (row for row in rows if not _NO_ROW.fullmatch("".join(row[1])))
     opening = list(islice(rows, _ROWS_TO_JUDGE_BY))
     if not opening:
         raise InputError("it is empty.")

@@ -61,6 +61,8 @@ def token_table(cells: Cells, folder: str, options: ReadingOptions) -> TokenTabl
         {n: typed(cells, n, kind) for n, kind in _KNOWN.items() if n in cells.frame}
     )
     reject(cells, "talker", rows["talker"].isna(), "names no talker. Fill it in, or delete the row")
+    is_total = rows["talker"][-1:].str.fullmatch(r"(?i)(grand )?(totals?|sum|mean|average):?")
+    reject(cells, "talker", is_total, "ends the table like a summary, not a token. Delete the row")
 
     sounds = {}
     if "audio" in rows:

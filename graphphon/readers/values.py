@@ -1,5 +1,6 @@
 """From columns of text to numbers and booleans, without ever changing an identifier."""
 
+import logging
 import unicodedata
 from typing import NoReturn
 
@@ -10,6 +11,8 @@ from pandas.api.types import is_float_dtype, is_numeric_dtype
 from graphphon.errors import InputError
 from graphphon.readers.cells import Cells
 from graphphon.schema.model import Type
+
+log = logging.getLogger(__name__)
 
 # These mean "no value" only among numbers or booleans. Among text, NA is somebody's name.
 _MISSING = ["na", "n/a", "nan", "null", "none", "#n/a", "--undefined--", "?", "-", ".", "<na>"]
@@ -41,7 +44,11 @@ def inferred(cells: Cells, name: str) -> pd.Series:
     if present.str.lower().isin(list(_BOOLEANS)).all():
         return typed(cells, name, "boolean")
     plain = _plain_numbers(cells, name, present)
-    if not plain.str.fullmatch(_NUMBER).all() or plain.str.fullmatch(_IDENTIFIER).any():
+    is_number = plain.str.fullmatch(_NUMBER)
+    if 0.7 < is_number.mean() < 1:
+        row = is_number.idxmin()
+        log.warning("%s: %s is kept as text, since row %d has %r.", cells.name, name, row, column[row])
+    if not is_number.all() or plain.str.fullmatch(_IDENTIFIER).any():
         return text(cells, name)
     whole = plain.str.fullmatch(r"[+-]?\d+").all()
     return plain.astype("float64").astype("Int64" if whole else "float64").reindex(column.index)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import soxr
 
-from graphphon.acoustics.audio import Audio, to_samples
+from graphphon.acoustics.audio import Audio
+from graphphon.schema.time import to_samples
 from tests.helpers import noise, write
 
 

@@ -45,6 +45,7 @@ def test_columns_go_to_their_nodes_and_identifiers_stay_text(clean):
     ("name", "content"),
     [
         ("t.csv", HEADER.replace(",", ";") + "\n" + BODY.replace(",", ";").replace(".", ",")),
+        ("t.csv", f"```csv\n{CLEAN}```"),
         ("t.tsv", CLEAN.replace(",", "\t")),
         ("t.txt", CLEAN.replace(",", "\t").encode("utf-16")),
         ("t.csv", "\ufeff" + CLEAN.replace("\n", "\r\n")),
@@ -114,6 +115,7 @@ def test_audio_is_relative_to_the_table_whatever_the_slashes(tmp_path):
         ("talker,F1,f1\na,1,2", "share a name"),
         ("talker,talker.age\na,1\na,2", "row 3, column talker.age.*same talker"),
         ("talker,A.f0\na,100", "the row has none"),
+        ("talker,f0\na,1\nTotal,1", "row 3.*like a summary"),
         ("talker,word\n", "no rows"),
         ("", "empty"),
     ],

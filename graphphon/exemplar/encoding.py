@@ -1,0 +1,52 @@
+"""A token as the memory holds it: parameter values at the samples where its landmarks fall."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from graphphon.errors import AnalysisError
+from graphphon.exemplar.presets import SAMPLE_RATE
+from graphphon.schema.time import to_samples
+
+LONGEST_TOKEN = 10.0  # seconds from the first landmark to the last
+
+
+class Encoded(NamedTuple):
+    units: NDArray[np.float64]
+    """(n, landmarks, dimensions), with a sum of squares of 1 for each token, or else of 0."""
+    offsets: NDArray[np.int64]
+    """(n, landmarks): samples from the first landmark, where the label sits."""
+
+
+def encode(values: ArrayLike, times: ArrayLike, *, presence: float) -> Encoded:
+    """A missing value counts as 0, the mean. A landmark with no time leaves no trace at all."""
+    z, seconds = np.asarray(values), np.asarray(times, np.float64)
+    if z.ndim != 3 or z.shape[:2] != seconds.shape or not z.shape[1]:
+        raise AnalysisError(
+            "values must have shape (n, landmarks, parameters) and times (n, landmarks), "
+            f"not {z.shape} and {seconds.shape}."
+        )
+    if not (z.shape[2] or presence):
+        raise AnalysisError("with no parameters, preset 'paper' stores nothing. Use 'timing'.")
+    absent = np.isnan(seconds)
+    if len(empty := np.flatnonzero(absent.all(axis=1))):
+        raise AnalysisError(f"token {empty[0]} has no landmark time at all. Leave it out.")
+    if np.isinf(seconds).any():
+        raise AnalysisError("a landmark time is infinite. Write a missing one as NaN.")
+    seconds = seconds - np.take_along_axis(seconds, absent.argmin(axis=1)[:, None], axis=1)
+    seconds[absent] = 0
+    if np.abs(seconds).max(initial=0) > LONGEST_TOKEN:
+        raise AnalysisError(
+            f"a token's landmarks are over {LONGEST_TOKEN:g} s apart. Times must be in seconds."
+        )
+
+    units = np.empty((*seconds.shape, z.shape[2] + bool(presence)))
+    units[:, :, : z.shape[2]], units[:, :, z.shape[2] :] = z, presence
+    units[np.isnan(units)] = 0
+    units[absent] = 0
+    norms = np.sqrt(np.einsum("nld,nld->n", units, units))
+    if np.isinf(norms).any():
+        raise AnalysisError("a value is infinite. Values must be z-scores, or NaN if missing.")
+    units /= np.where(norms > 0, norms, 1)[:, None, None]
+    return Encoded(units, to_samples(seconds, SAMPLE_RATE))

@@ -1,0 +1,101 @@
+"""Upper bounds on the correlation near each exemplar, for a tile of exemplars at once.
+
+Landmark j of exemplar e adds a *term* to the correlation: a kernel of height `d·K(0)`, where d
+is the dot product of its parameters with the probe's, centred on the lag that aligns the two.
+Every positive peak has a nearest positive term, its *anchor*. These bounds hold for all peaks
+anchored in an exemplar. They are in float32, in loops that the compiler turns into vector code.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+
+_vectorised = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False)
+_ONE = np.float32(1)
+
+
+@_vectorised
+def term_heights(tile: Floats, probe: Floats, absolute: bool, heights: Floats) -> None:
+    """Set `heights[j, e]` to the term's height if it can raise a peak, and else to 0."""
+    n_dimensions = tile.shape[1]
+    sign = np.float32(-1 if absolute else 0)
+    for j in range(tile.shape[0]):
+        out = heights[j]
+        for first in range(0, n_dimensions, 4):  # tiles are padded to fours
+            a, b, c, d = tile[j, first], tile[j, first + 1], tile[j, first + 2], tile[j, first + 3]
+            p, q, r, s = probe[j, first], probe[j, first + 1], probe[j, first + 2], probe[j, first + 3]
+            kept, last = np.float32(first > 0), first + 4 == n_dimensions
+            for e in range(len(out)):
+                dot = kept * out[e] + p * a[e] + q * b[e] + r * c[e] + s * d[e]
+                out[e] = max(dot, sign * dot) if last else dot
+
+
+@_vectorised
+def bound_ignoring_timing(heights: Floats, halo: int, depths: Ints, bound: Floats, best: Floats) -> None:
+    """Add up, for each landmark, the highest term among the exemplars within the probe's reach."""
+    n = len(bound)
+    bound[:] = 0
+    for j in range(len(heights)):
+        before, after = depths[j, :].max(), depths[:, j].max()
+        if before + after <= 1:
+            a, b = heights[j, halo - before :], heights[j, halo + after :]
+            for e in range(n):
+                bound[e] += max(a[e], b[e])
+            continue
+        best[:] = 0
+        for shift in range(-before, after + 1):
+            a = heights[j, halo + shift :]
+            for e in range(n):
+                best[e] = max(best[e], a[e])
+        for e in range(n):
+            bound[e] += best[e]
+
+
+@_vectorised
+def bound_with_timing(
+    heights: Floats,
+    positions: NDArray[np.int32],
+    offsets: Ints,
+    halo: int,
+    depths: Ints,
+    falloff: float,
+    bound: Floats,
+    by_anchor: Floats,
+) -> None:
+    """Weigh each term by how much of it is left halfway to the anchor: a peak is no nearer."""
+    n_landmarks, width = heights.shape
+    a = np.float32(falloff)
+    for j in range(n_landmarks):
+        source, target = heights[j], by_anchor[j]
+        for e in range(width):
+            target[e] = source[e]
+    for i in range(n_landmarks):
+        for j in range(n_landmarks):
+            wanted = np.int32(offsets[j] - offsets[i])
+            for shift in range(0 if i < j else 1, depths[i, j] + 1):
+                here, there = positions[i], positions[j, shift:]
+                own, other = heights[i], heights[j, shift:]
+                own_sum, other_sum, left = by_anchor[i], by_anchor[j, shift:], by_anchor[-1]
+                for e in range(width - shift):
+                    apart = np.float32(np.int32(np.int32(there[e] - here[e]) - wanted))
+                    root = _ONE / (_ONE + a * apart * apart)
+                    left[e] = (root * root) * (root * root)
+                    own_sum[e] += left[e] * other[e]
+                for e in range(width - shift):
+                    other_sum[e] += left[e] * own[e]
+    bound[:] = 0
+    for j in range(n_landmarks):
+        sums = by_anchor[j, halo:]
+        for e in range(len(bound)):
+            bound[e] = max(bound[e], sums[e])
+
+
+@_vectorised
+def count_from(bound: Floats, least: np.float32) -> int:
+    count = np.int32(0)
+    for e in range(len(bound)):
+        count = np.int32(count + (bound[e] > least))
+    return count
