@@ -29,7 +29,7 @@ def remembered(n, seed, preset="paper"):
 
 
 def overlap_save(values, times, size=1024, longest_probe=256):
-    """Return a function that finds a probe's peaks, with the memory's spectra worked out."""
+    """Return a function that finds some probes' peaks, with the memory's spectra worked out."""
     from scipy import fft
 
     from tests.literal.exemplar import signal
@@ -37,42 +37,78 @@ def overlap_save(values, times, size=1024, longest_probe=256):
     def dense(token):
         return signal(*token)[0].reshape(3, 5, -1)[:, :4].reshape(12, -1).astype(np.float32)
 
-    samples = np.pad(np.hstack([*map(dense, zip(values, times, strict=True))]), [(0, 0), (size, size)])
+    samples = np.pad(
+        np.hstack([*map(dense, zip(values, times, strict=True))]), [(0, 0), (size, size)]
+    )
     step = size - longest_probe
-    spectra = fft.rfft(np.lib.stride_tricks.sliding_window_view(samples, size, axis=1)[:, ::step])
+    blocks = np.lib.stride_tricks.sliding_window_view(samples, size, axis=1)[:, ::step]
+    spectra = np.ascontiguousarray(fft.rfft(blocks).transpose(2, 0, 1))
 
-    def peaks(probe):
-        product = np.einsum("dbf,df->bf", spectra, fft.rfft(dense(probe), size).conj())
-        c = fft.irfft(product, workers=-1)[:, :step].ravel()
-        lags = np.flatnonzero((c[1:-1] > 0) & (c[1:-1] > c[:-2]) & (c[1:-1] >= c[2:])) + 1
+    def highest(c):
+        lags = np.flatnonzero((c[1:-1] > c[:-2]) & (c[1:-1] >= c[2:]) & (c[1:-1] > 1e-4)) + 1
         return np.sort(np.partition(c[lags], -9)[-9:])[::-1]
+
+    def peaks(probes):
+        heard = np.array([fft.rfft(dense(probe), size).conj() for probe in probes])
+        products = np.ascontiguousarray(heard.transpose(2, 0, 1)) @ spectra
+        correlations = fft.irfft(products.transpose(1, 2, 0), workers=-1)
+        return [highest(c[:, :step].ravel()) for c in correlations]
 
     return peaks
 
 
 def run(seed, scratch):
     memory, correlate = remembered(4359, seed), overlap_save(*synthetic_tokens(4359, seed))
-    kinds = {"the paper's timings": papers_probes(8000, seed + 1), "own timings": synthetic_tokens(8000, seed + 1)}
+    kinds = {
+        "the paper's timings": papers_probes(8000, seed + 1),
+        "own timings": synthetic_tokens(8000, seed + 1),
+    }
     for name, probes in kinds.items():
         # The baseline is timed on 200 of the probes, and scaled.
         some = [probe for probe in zip(*probes, strict=True) if probe[1].max() < 0.6][:200]
-        expected = [correlate(probe) for probe in some]
-        np.testing.assert_allclose(memory.perceive(*zip(*some, strict=True)).heights, expected, atol=1e-4)
-        theirs = best_of(lambda s=some: [*map(correlate, s)], 2) / 200
+        expected = correlate(some)
+        np.testing.assert_allclose(
+            memory.perceive(*zip(*some, strict=True)).heights, expected, atol=1e-4
+        )
+        theirs = (
+            best_of(lambda s=some: [correlate(s[i : i + 8]) for i in range(0, 200, 8)], 2) / 200
+        )
         ours = best_of(lambda p=probes: memory.perceive(*p).activations)
-        compare(f"8,000 probes with {name}, 4,359 exemplars", ours, "overlap-save FFT", 8000 * theirs, "100× faster")
+        compare(
+            f"8,000 probes with {name}, 4,359 exemplars",
+            ours,
+            "overlap-save FFT",
+            8000 * theirs,
+            "100× faster",
+        )
     singly = best_of(lambda: [memory.perceive([v], [t]).activations for v, t in some]) / 200
     compare("One probe per call", singly, "overlap-save FFT", theirs)
     heard = synthetic_tokens(500, seed + 2)
     fresh = [remembered(4359, seed) for _ in range(3)]
-    report("Listening to 500 tokens", f"{best_of(lambda: fresh.pop().listen(*heard, absolute=True)):.3g} s")
+    report(
+        "Listening to 500 tokens",
+        f"{best_of(lambda: fresh.pop().listen(*heard, absolute=True)):.3g} s",
+    )
 
-    stored, probes = synthetic_tokens(10**6, seed)[0].reshape(-1, 12), synthetic_tokens(1000, seed + 1)
+    stored, probes = (
+        synthetic_tokens(10**6, seed)[0].reshape(-1, 12),
+        synthetic_tokens(1000, seed + 1),
+    )
     flat, out = probes[0].reshape(-1, 12), np.empty((1000, 2000), np.float32)
     dots = best_of(lambda: [np.matmul(flat, part.T, out=out) for part in np.split(stored, 500)])
     for preset in ("paper", "timing"):
         large = remembered(10**6, seed, preset)
         ours = best_of(lambda m=large: m.perceive(*probes), 2)
-        compare(f"1,000 probes, a million exemplars, `{preset}`", ours, "dot products alone", dots, "4× as long")
+        compare(
+            f"1,000 probes, a million exemplars, `{preset}`",
+            ours,
+            "dot products alone",
+            dots,
+            "4× as long",
+        )
     call = f"remembered(10**6, {seed}).perceive(*synthetic_tokens(1000, 1))"
-    report("The same, whole process", f"{peak_megabytes(f'from benchmarks.exemplar import *; {call}'):,.0f} MB", "500 MB")
+    report(
+        "The same, whole process",
+        f"{peak_megabytes(f'from benchmarks.exemplar import *; {call}'):,.0f} MB",
+        "500 MB",
+    )

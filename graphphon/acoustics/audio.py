@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import soundfile
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from graphphon.errors import InputError
 from graphphon.schema.time import to_samples

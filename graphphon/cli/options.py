@@ -40,7 +40,7 @@ def pairs(texts: list[str] | None, example: str) -> dict[str, str]:
 
 
 def window_from(text: str) -> Any:
-    from graphphon.query.syntax import parse_columns
+    from graphphon.query.syntax import expressions_in
 
-    edges = tuple(column.text for column in parse_columns(text, {}))
+    edges = tuple(expressions_in(text))
     return edges[0] if len(edges) == 1 else edges

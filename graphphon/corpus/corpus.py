@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from graphphon.corpus.importing.summary import ImportSummary
+    from graphphon.corpus.memory import Memory
     from graphphon.corpus.selection import Selection
     from graphphon.corpus.space import Space
     from graphphon.query.database import Database
@@ -95,6 +96,12 @@ class Corpus:
         from graphphon.corpus.saved_space import load_space
 
         return load_space(self, name)
+
+    def memory(self, name: str) -> Memory:
+        """Open a saved exemplar memory."""
+        from graphphon.corpus.saved_memory import load_memory
+
+        return load_memory(self, name)
 
     def info(self) -> dict[str, Any]:
         """Return counts of nodes and edges, their properties, and the saved measures and models."""

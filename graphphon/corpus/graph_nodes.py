@@ -12,7 +12,7 @@ from graphphon.corpus.measures.measure import LeftOut
 from graphphon.corpus.measures.planning import Window, analysis_rate, window_rows
 from graphphon.corpus.measures.run import run_measure
 from graphphon.corpus.measures.spectral import Excitation
-from graphphon.corpus.selection import Selection
+from graphphon.corpus.selection import WHO, Selection
 from graphphon.eigenmap.similarity import Patterns
 from graphphon.errors import counted
 from graphphon.store.manifest import Side
@@ -20,7 +20,6 @@ from graphphon.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
-LABELS = ["id", "talker", "word", "phone"]
 _USUAL_ALIGNMENT = ["word", "slot"]
 
 
@@ -38,7 +37,7 @@ class Recipe:
 @dataclass(frozen=True)
 class GraphNodes:
     tokens: pd.DataFrame
-    """`LABELS`, `group`, and `alignment`, which is missing for a token that is tied to no other."""
+    """`WHO`, `group`, and `alignment`, which is missing for a token that is tied to no other."""
     patterns: Patterns
     recipe: Recipe
     left_out: LeftOut
@@ -51,13 +50,13 @@ class GraphNodes:
             for path in paths[:1] if recipe.align_by == _USUAL_ALIGNMENT else paths:
                 selection.query(path)
         keys = [f"({path})::VARCHAR AS key{place}" for place, path in enumerate(paths)]
-        rows = selection.rows(*LABELS, "word.is_unknown AS is_unknown", *keys)
+        rows = selection.rows(*WHO, "word.is_unknown AS is_unknown", *keys)
         group, *parts = (rows[f"key{place}"].astype("str") for place in range(len(paths)))
         alignment = parts[0]
         for part in parts[1:]:
             alignment = alignment + " | " + part
         is_unknown = rows["is_unknown"].fillna(False).astype(bool) & ("word" in recipe.align_by)
-        tokens = rows[LABELS].assign(group=group, alignment=alignment.where(~is_unknown))
+        tokens = rows[WHO].assign(group=group, alignment=alignment.where(~is_unknown))
 
         measure = Excitation(window=recipe.window, sample_rate=recipe.sample_rate)
         report, measured = run_measure(selection, measure)

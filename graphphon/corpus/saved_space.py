@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.corpus.graph_nodes import LABELS, Recipe, as_matrix
+from graphphon.corpus.graph_nodes import Recipe, as_matrix
 from graphphon.corpus.results import record, recorded, result_side
+from graphphon.corpus.selection import WHO
 from graphphon.corpus.space import Space, dimension_names
 from graphphon.eigenmap.by_sound import SoundMap
 from graphphon.eigenmap.design import Design
@@ -80,4 +81,4 @@ def load_space(corpus: Corpus, name: str) -> Space:
         anchors["row"].to_numpy(), coefficients, saved["sharpness"], saved["ridge"]
     )
     about = {key: saved[key] for key in ("selection", "left_out")}
-    return Space(corpus, tokens[LABELS], Projector(embedding, sound_map), recipe, about)
+    return Space(corpus, tokens[WHO], Projector(embedding, sound_map), recipe, about)

@@ -11,8 +11,8 @@ from graphphon.errors import AnalysisError, QueryError, counted
 from graphphon.query.database import Query
 from graphphon.query.paths import Context
 from graphphon.query.select import Conditions, default_columns, select
-from graphphon.query.syntax import check_used, parse_columns, parse_condition
-from graphphon.schema import Node
+from graphphon.query.syntax import check_used, expressions_in, parse_columns, parse_condition
+from graphphon.schema import Node, node_type
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,11 @@ if TYPE_CHECKING:
     from graphphon.corpus.corpus import Corpus
     from graphphon.corpus.measures.measure import Measured
     from graphphon.corpus.measures.planning import Window
+    from graphphon.corpus.memory import Memory
     from graphphon.corpus.similarity_graph import SimilarityGraph
+
+WHO = ["id", "talker", "word", "phone"]
+"""The columns that lead every table of a model's results."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +77,9 @@ class Selection:
 
     def measure(self, name: str, /, **options: Any) -> Measured:
         """Store a measure on these tokens, where it is not stored yet. See docs/measures.md."""
-        from graphphon.corpus.measures.run import measure_named, run_measure
+        from graphphon.corpus.measures.named import measure_tokens
 
-        return run_measure(self.as_tokens(), measure_named(name, options))[0]
+        return measure_tokens(self.as_tokens(), name, options)
 
     def similarity_graph(
         self,
@@ -98,10 +102,39 @@ class Selection:
         from graphphon.corpus.graph_nodes import Recipe
         from graphphon.corpus.similarity_graph import SimilarityGraph
 
-        listed = align_by if isinstance(align_by, str) else ", ".join(align_by)
-        paths = [column.text for column in parse_columns(listed, {})]
-        recipe = Recipe(mu, group_by, paths, window, sample_rate)
+        recipe = Recipe(mu, group_by, expressions_in(align_by), window, sample_rate)
         return SimilarityGraph(self.as_tokens(), recipe)
+
+    def exemplar_memory(
+        self,
+        labels: str | Sequence[str],
+        *,
+        preset: str = "timing",
+        parameters: Sequence[str] | None = None,
+        rates: Sequence[float] = (1,),
+        seed: int = 0,
+    ) -> Memory:
+        """Remember these tokens, measuring their landmarks' parameters if they have none.
+
+        Args:
+            labels: the paths that each exemplar is labelled with, such as "phone.voiced".
+            preset: "timing" or "paper"; see `graphphon.ExemplarMemory`.
+            parameters: paths such as "A.f0". By default, all numbers that the landmarks have.
+            rates: store each token with its timing stretched by each of these.
+            seed: for the shuffle, with several rates. With one, the order is the corpus's.
+        """
+        from graphphon.corpus.memory import Memory
+
+        return Memory.of(self.as_tokens(), expressions_in(labels), preset, parameters, rates, seed)
+
+    def related(self, node: str, way_back: str) -> Selection:
+        """Return the nodes of another type whose to-one path `way_back` leads to one of these."""
+        steps = tuple(way_back.split("."))
+        moved = [
+            [replace(part, start=(*steps, *part.start)) for part in parts]
+            for parts in self.conditions
+        ]
+        return Selection(self.corpus, node_type(node), moved).where(f"{way_back} IS NOT NULL")
 
     def __len__(self) -> int:
         return self.corpus.database.rows(self.query("count(*)"))[0][0]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from graphphon.corpus.graph_nodes import LABELS, GraphNodes, Recipe
-from graphphon.corpus.selection import Selection
+from graphphon.corpus.graph_nodes import GraphNodes, Recipe
+from graphphon.corpus.selection import WHO, Selection
 from graphphon.corpus.space import Space
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.embedding import check_components, embed
@@ -31,7 +31,7 @@ class SimilarityGraph:
             nodes = GraphNodes.of(selection, recipe)
             self.patterns = as_patterns(nodes.patterns)
         self.selection, self.recipe, self.left_out = selection, nodes.recipe, nodes.left_out
-        self.tokens = nodes.tokens[LABELS]
+        self.tokens = nodes.tokens[WHO]
         groups, alignments = nodes.tokens["group"], nodes.tokens["alignment"]
         self.design = Design.from_labels(groups, alignments, n_tokens=len(self))
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from graphphon.corpus.graph_nodes import LABELS, GraphNodes, Recipe
-from graphphon.corpus.selection import Selection
+from graphphon.corpus.graph_nodes import GraphNodes, Recipe
+from graphphon.corpus.selection import WHO, Selection
 from graphphon.eigenmap.by_lexicon import Extension, check_extension
 from graphphon.eigenmap.embedding import Coordinates
 from graphphon.eigenmap.projection import PlacedBy, Projector, check_placed_by
@@ -107,4 +107,4 @@ def dimension_names(count: int) -> list[str]:
 
 def _placed(tokens: pd.DataFrame, coordinates: Coordinates, how: ArrayLike) -> pd.DataFrame:
     dimensions = dict(zip(dimension_names(coordinates.shape[1]), coordinates.T, strict=True))
-    return tokens[LABELS].assign(**dimensions, placed_by=how)
+    return tokens[WHO].assign(**dimensions, placed_by=how)

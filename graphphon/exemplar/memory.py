@@ -17,7 +17,7 @@ from graphphon.exemplar.growing import Growing
 from graphphon.exemplar.kernels import Kernels
 from graphphon.exemplar.labels import Labels
 from graphphon.exemplar.presets import PADDING, PRESETS, SAMPLE_RATE
-from graphphon.exemplar.search import Peaks, Stored, search
+from graphphon.exemplar.search import Peaks, Probes, Stored, search
 from graphphon.parallel.threads import core_count, thread_map
 
 log = logging.getLogger(__name__)
@@ -189,7 +189,9 @@ class ExemplarMemory:
             )
         return encoded
 
-    def _group_codes(self, talkers: ArrayLike | None, count: int, *, learn: bool) -> NDArray[np.int64]:
+    def _group_codes(
+        self, talkers: ArrayLike | None, count: int, *, learn: bool
+    ) -> NDArray[np.int64]:
         if talkers is None:
             return np.full(count, _NOBODY if learn else _STRANGER)
         if np.shape(talkers) != (count,):
@@ -202,7 +204,11 @@ class ExemplarMemory:
         return np.array([self._talkers.get(name, _STRANGER) for name in names], np.int64)[codes]
 
     def _append(
-        self, new: Encoded, labels: list[NDArray[np.float64]], groups: NDArray[np.int64], ages: NDArray[np.int64]
+        self,
+        new: Encoded,
+        labels: list[NDArray[np.float64]],
+        groups: NDArray[np.int64],
+        ages: NDArray[np.int64],
     ) -> None:
         positions = new.offsets
         positions -= positions.min(axis=1, keepdims=True)
@@ -224,27 +230,33 @@ class ExemplarMemory:
         if not (isinstance(k, Integral) and 1 <= k <= _MOST_PEAKS):
             raise AnalysisError(f"k must be a whole number from 1 to {_MOST_PEAKS}, not {k!r}.")
         parts = np.zeros((count, k, self._units.rows.shape[1]))
-        return Peaks(np.zeros((count, k)), np.zeros((count, k), np.int64), np.full((count, k), -1), parts)
+        return Peaks(
+            np.zeros((count, k)), np.zeros((count, k), np.int64), np.full((count, k), -1), parts
+        )
 
     def _search(
-        self, probes: Encoded, held_out: NDArray[np.int64], absolute: bool, peaks: Peaks, rows: slice
+        self,
+        probes: Encoded,
+        held_out: NDArray[np.int64],
+        absolute: bool,
+        peaks: Peaks,
+        rows: slice,
     ) -> None:
         columns = self._units, self._positions, self._ages, self._groups
         units, positions, ages, groups = (column.rows for column in columns)
         search(
             Stored(units, positions, ages, groups, self._spacing),
             self._kernels.table,
-            probes.units[rows],
-            probes.offsets[rows],
-            held_out[rows],
-            bool(absolute),
+            Probes(probes.units[rows], probes.offsets[rows], held_out[rows], bool(absolute)),
             Peaks(*(array[rows] for array in peaks)),
         )
 
     def _percepts(self, peaks: Peaks) -> Percepts:
         found = peaks.exemplars >= 0
         if silent := int((~found[:, 0]).sum()):
-            log.warning("%s had no peak, and got the memory's mean labels.", counted(silent, "probe"))
+            log.warning(
+                "%s had no peak, and got the memory's mean labels.", counted(silent, "probe")
+            )
         shifts = (peaks.lags - self._positions.rows[peaks.exemplars, 0]) * found / SAMPLE_RATE
         return Percepts(peaks.heights, peaks.exemplars, shifts, peaks.contributions, self._labels)
 

@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
-_vectorised = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False)
+_vectorised = njit(
+    cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False, forceinline=True
+)
 _ONE = np.float32(1)
 
 
@@ -26,7 +28,12 @@ def term_heights(tile: Floats, probe: Floats, absolute: bool, heights: Floats) -
         out = heights[j]
         for first in range(0, n_dimensions, 4):  # tiles are padded to fours
             a, b, c, d = tile[j, first], tile[j, first + 1], tile[j, first + 2], tile[j, first + 3]
-            p, q, r, s = probe[j, first], probe[j, first + 1], probe[j, first + 2], probe[j, first + 3]
+            p, q, r, s = (
+                probe[j, first],
+                probe[j, first + 1],
+                probe[j, first + 2],
+                probe[j, first + 3],
+            )
             kept, last = np.float32(first > 0), first + 4 == n_dimensions
             for e in range(len(out)):
                 dot = kept * out[e] + p * a[e] + q * b[e] + r * c[e] + s * d[e]
@@ -34,24 +41,23 @@ def term_heights(tile: Floats, probe: Floats, absolute: bool, heights: Floats) -
 
 
 @_vectorised
-def bound_ignoring_timing(heights: Floats, halo: int, depths: Ints, bound: Floats, best: Floats) -> None:
+def bound_ignoring_timing(
+    heights: Floats, halo: int, depths: Ints, bound: Floats, best: Floats
+) -> None:
     """Add up, for each landmark, the highest term among the exemplars within the probe's reach."""
     n = len(bound)
-    bound[:] = 0
     for j in range(len(heights)):
-        before, after = depths[j, :].max(), depths[:, j].max()
-        if before + after <= 1:
-            a, b = heights[j, halo - before :], heights[j, halo + after :]
+        before = after = 0
+        for i in range(len(heights)):
+            before, after = max(before, depths[j, i]), max(after, depths[i, j])
+        a, b, kept = heights[j, halo - before :], heights[j, halo + after :], np.float32(j > 0)
+        for shift in range(1 - before, after):
+            between = heights[j, halo + shift :]
             for e in range(n):
-                bound[e] += max(a[e], b[e])
-            continue
-        best[:] = 0
-        for shift in range(-before, after + 1):
-            a = heights[j, halo + shift :]
-            for e in range(n):
-                best[e] = max(best[e], a[e])
+                best[e] = max(a[e], between[e])
+            a = best
         for e in range(n):
-            bound[e] += best[e]
+            bound[e] = kept * bound[e] + max(a[e], b[e])
 
 
 @_vectorised
@@ -78,19 +84,41 @@ def bound_with_timing(
             for shift in range(0 if i < j else 1, depths[i, j] + 1):
                 here, there = positions[i], positions[j, shift:]
                 own, other = heights[i], heights[j, shift:]
-                own_sum, other_sum, left = by_anchor[i], by_anchor[j, shift:], by_anchor[-1]
+                own_sum, other_sum = by_anchor[i], by_anchor[j, shift:]
                 for e in range(width - shift):
                     apart = np.float32(np.int32(np.int32(there[e] - here[e]) - wanted))
                     root = _ONE / (_ONE + a * apart * apart)
-                    left[e] = (root * root) * (root * root)
-                    own_sum[e] += left[e] * other[e]
-                for e in range(width - shift):
-                    other_sum[e] += left[e] * own[e]
-    bound[:] = 0
+                    left, mine, theirs = (root * root) * (root * root), own[e], other[e]
+                    own_sum[e] += left * theirs
+                    other_sum[e] += left * mine
     for j in range(n_landmarks):
-        sums = by_anchor[j, halo:]
+        sums, kept = by_anchor[j, halo:], np.float32(j > 0)
         for e in range(len(bound)):
-            bound[e] = max(bound[e], sums[e])
+            bound[e] = max(kept * bound[e], sums[e])
+
+
+@_vectorised
+def bound_for_one(
+    heights: Floats,
+    positions: NDArray[np.int32],
+    offsets: Ints,
+    e: int,
+    depths: Ints,
+    widest: Floats,
+) -> float:
+    """Return the bound with timing for one column, where too few are left to do them all."""
+    best, edge = 0.0, len(widest) - 1
+    for i in range(len(heights)):
+        if heights[i, e] > 0:
+            total = 0.0
+            for j in range(len(heights)):
+                for other in range(e - depths[j, i], e + depths[i, j] + 1):
+                    apart = (
+                        np.int32(positions[j, other] - positions[i, e]) - offsets[j] + offsets[i]
+                    )
+                    total += heights[j, other] * widest[min((abs(apart) + 1) // 2, edge)]
+            best = max(best, total)
+    return best
 
 
 @_vectorised

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from graphphon.exemplar.kernels import KernelTable
 from graphphon.exemplar.screening import (
+    bound_for_one,
     bound_ignoring_timing,
     bound_with_timing,
     count_from,
@@ -23,9 +24,8 @@ Ints = NDArray[np.int64]
 
 _TILE, _BLOCK = 768, 64
 _FAINTEST = 1e-12  # below this, a peak is rounding error
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
-# Without reference counting, which would cost more than these functions' own work.
-_inlined = njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)
+# Nothing compiled allocates, so reference counting, which would cost more than it, is off.
+_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
 class Stored(NamedTuple):
@@ -49,71 +49,117 @@ class Peaks(NamedTuple):
     """(probes, k, landmarks): what each landmark adds to the correlation there."""
 
 
-@_compiled
-def search(
-    memory: Stored,
-    kernels: KernelTable,
-    probes: Floats,
-    offsets: Ints,
-    held_out: Ints,
-    absolute: bool,
-    peaks: Peaks,
-) -> None:
-    """Fill in `peaks`. Each probe hears the exemplars of its `held_out` group as silence."""
+class Probes(NamedTuple):
+    units: Floats
+    offsets: Ints
+    held_out: Ints
+    """The group whose exemplars each probe hears as silence."""
+    absolute: bool
+
+
+class _Tile(NamedTuple):
+    """Some exemplars, with `halo` neighbours on each side, laid out for `screening`."""
+
+    units: NDArray[np.float32]
+    positions: NDArray[np.int32]
+    heights: NDArray[np.float32]
+    sums: NDArray[np.float32]
+    bound: NDArray[np.float32]
+    terms: Floats
+    halo: int
+
+
+def search(memory: Stored, kernels: KernelTable, probes: Probes, peaks: Peaks) -> None:
+    """Fill in `peaks`, which start out empty."""
     n, n_landmarks, n_dimensions = memory.units.shape
     reach = 2 * len(kernels.widest) - 3
     # depths[p, i, j]: how many exemplars ahead landmark j can be and still meet landmark i's term.
-    apart = offsets.reshape(-1, 1, n_landmarks) - offsets.reshape(-1, n_landmarks, 1)
+    apart = probes.offsets[:, None, :] - probes.offsets[:, :, None]
     depths = np.minimum(np.maximum(reach + apart, 0) // memory.spacing, n - 1)
-    halo = depths.max()
+    halo = int(depths.max())
     overlap = kernels.widest[:: memory.spacing // 2].sum()  # of one landmark's terms at one lag
 
-    padded, size = (n_dimensions + 3) // 4 * 4, min(n, _TILE)
-    screen = np.zeros((len(probes), n_landmarks, padded), np.float32)
-    screen[:, :, :n_dimensions] = probes
-    tile = np.zeros((n_landmarks, padded, size + 2 * halo), np.float32)
-    places = np.zeros((n_landmarks, size + 2 * halo), np.int32)
-    heights = np.zeros((n_landmarks, size + 2 * halo), np.float32)
-    sums = np.zeros((n_landmarks + 1, size + 2 * halo), np.float32)
-    bound, scratch = np.zeros(size, np.float32), np.zeros(size, np.float32)
-    terms = np.zeros((3, n_landmarks * (2 * halo + 1)))
-
-    for first in range(0, n, size):
-        _load_tile(memory, kernels, first - halo, tile, places)
-        count = min(size, n - first)
-        for p in range(len(probes)):
-            term_heights(tile, screen[p], absolute, heights)
-            least, slack = max(peaks.heights[p, -1], _FAINTEST), 1.00001 * overlap
-            bound_ignoring_timing(heights, halo, depths[p], bound, scratch)
-            if count_from(bound, np.float32(least / slack)) > size // 40:
-                slack = 1.00001
-                bound_with_timing(heights, places, offsets[p], halo, depths[p], kernels.falloff, bound, sums)
-            for start in range(0, count, _BLOCK):
-                stop = min(start + _BLOCK, count)
-                cutoff = np.float32(least / slack - 1e-6)
-                if count_from(bound[start:stop], cutoff):
-                    for e in range(start, stop):
-                        if bound[e] > cutoff:
-                            _climb(memory, kernels, probes, offsets, held_out[p], absolute, p, first + e, halo, terms, peaks)
-                            least = max(peaks.heights[p, -1], _FAINTEST)
-                            cutoff = np.float32(least / slack - 1e-6)
-    for p in range(len(probes)):
-        _trace(memory, kernels, probes, offsets, held_out[p], p, halo, peaks)
+    padded, size = -(-n_dimensions // 4) * 4, min(n, _TILE)
+    width = -(-(size + 2 * halo) // 16) * 16
+    rough = np.zeros((len(probes.units), n_landmarks, padded), np.float32)
+    rough[:, :, :n_dimensions] = probes.units
+    tile = _Tile(
+        np.zeros((n_landmarks, padded, width), np.float32),
+        np.zeros((n_landmarks, width), np.int32),
+        *np.zeros((2, n_landmarks, width), np.float32),
+        np.zeros(size, np.float32),
+        np.zeros((3, n_landmarks * (2 * halo + 1))),
+        halo,
+    )
+    _search(memory, kernels, probes, peaks, tile, rough, depths, overlap)
 
 
 @_compiled
-def _load_tile(memory: Stored, kernels: KernelTable, first: int, tile: Floats, places: Ints) -> None:
+def _search(
+    memory: Stored,
+    kernels: KernelTable,
+    probes: Probes,
+    peaks: Peaks,
+    tile: _Tile,
+    rough: NDArray[np.float32],
+    depths: Ints,
+    overlap: float,
+) -> None:
+    units, places, heights, sums, bound, _, halo = tile
+    n, size = len(memory.units), len(bound)
+    for first in range(0, n, size):
+        _load(memory, kernels, first - halo, tile)
+        count = min(size, n - first)
+        for p in range(len(rough)):
+            offsets, reached, slack = probes.offsets[p], depths[p], overlap
+            term_heights(units, rough[p], probes.absolute, heights)
+            bound_ignoring_timing(heights, halo, reached, bound, sums[0])
+            if count_from(bound, _cutoff(peaks, p, slack)) > size // 25:
+                bound_with_timing(
+                    heights, places, offsets, halo, reached, kernels.falloff, bound, sums
+                )
+                slack = 1.0
+            # The most promising go first, so that the bar is high before the rest are tried.
+            for start in range(0, count if first == 0 else 0, _BLOCK):
+                best = start
+                for e in range(start, min(start + _BLOCK, count)):
+                    best = e if bound[e] > bound[best] else best
+                _climb(memory, kernels, probes, peaks, tile, p, best)
+                bound[best] = -1
+            cutoff = _cutoff(peaks, p, slack)
+            for start in range(0, count, _BLOCK):
+                stop = min(start + _BLOCK, count)
+                for e in range(start, stop if count_from(bound[start:stop], cutoff) else start):
+                    if bound[e] > cutoff and (
+                        bound_for_one(heights, places, offsets, halo + e, reached, kernels.widest)
+                        > cutoff
+                    ):
+                        _climb(memory, kernels, probes, peaks, tile, p, first + e)
+                        cutoff = _cutoff(peaks, p, slack)
+    for p in range(len(rough)):
+        _trace(memory, kernels, probes, peaks, halo, p)
+
+
+@_compiled
+def _load(memory: Stored, kernels: KernelTable, first: int, tile: _Tile) -> None:
     n, n_landmarks, n_dimensions = memory.units.shape
-    for column in range(tile.shape[2]):
+    for column in range(tile.units.shape[2]):
         e = min(max(first + column, 0), n - 1)
         top = kernels.values[memory.ages[e], 0] if e == first + column else 0.0
         for j in range(n_landmarks):
-            places[j, column] = memory.positions[e, j]  # may wrap; only differences are used
+            tile.positions[j, column] = memory.positions[e, j]  # may wrap; differences do not
             for d in range(n_dimensions):
-                tile[j, d, column] = memory.units[e, j, d] * top
+                tile.units[j, d, column] = memory.units[e, j, d] * top
 
 
-@_inlined
+@_compiled
+def _cutoff(peaks: Peaks, p: int, slack: float) -> np.float32:
+    """Return the bound at or below which an exemplar cannot win, with room for float32's errors."""
+    least = peaks.heights[p, -1]
+    return np.float32((least * (1 - 1e-5) - 1e-6) / slack)
+
+
+@_compiled
 def _dot(units: Floats, e: int, probes: Floats, p: int, j: int) -> float:
     total = 0.0
     for d in range(units.shape[2]):
@@ -121,35 +167,26 @@ def _dot(units: Floats, e: int, probes: Floats, p: int, j: int) -> float:
     return total
 
 
-@_inlined
+@_compiled
 def _climb(
-    memory: Stored,
-    kernels: KernelTable,
-    probes: Floats,
-    offsets: Ints,
-    held_out: int,
-    absolute: bool,
-    p: int,
-    e: int,
-    halo: int,
-    terms: Floats,
-    peaks: Peaks,
+    memory: Stored, kernels: KernelTable, probes: Probes, peaks: Peaks, tile: _Tile, p: int, e: int
 ) -> None:
     """Offer every peak that is anchored in exemplar e and could be among the best."""
     units, positions, ages, groups, _ = memory
     table, widest, _ = kernels
     n, n_landmarks = positions.shape
-    edge = len(widest) - 1
+    heard, offsets, held_out, absolute = probes
+    edge, halo, terms = len(widest) - 1, tile.halo, tile.terms
     for i in range(n_landmarks):
-        own = _dot(units, e, probes, p, i)
-        if own == 0 or (own < 0 and not absolute) or groups[e] == held_out:
+        own = _dot(units, e, heard, p, i)
+        if own == 0 or (own < 0 and not absolute) or groups[e] == held_out[p]:
             continue
         anchor, count, total, bound = positions[e, i] - offsets[p, i], 0, 0.0, 0.0
         for other in range(max(e - halo, 0), min(e + halo + 1, n)):
             for j in range(n_landmarks):
                 centre = positions[other, j] - offsets[p, j] - anchor
-                if abs(centre) < 2 * edge and groups[other] != held_out:
-                    dot = _dot(units, other, probes, p, j)
+                if abs(centre) < 2 * edge and groups[other] != held_out[p]:
+                    dot = _dot(units, other, heard, p, j)
                     terms[0, count], terms[1, count], terms[2, count] = centre, dot, ages[other]
                     count += 1
                     height = (abs(dot) if absolute else max(dot, 0.0)) * table[ages[other], 0]
@@ -165,14 +202,16 @@ def _climb(
         for lag in range(-radius - 1, radius + 2):
             right = 0.0
             for t in range(count):
-                right += terms[1, t] * table[int(terms[2, t]), min(abs(lag - int(terms[0, t])), edge)]
+                right += (
+                    terms[1, t] * table[int(terms[2, t]), min(abs(lag - int(terms[0, t])), edge)]
+                )
             right = abs(right) if absolute else right
             if lag > -radius and middle >= least and left < middle >= right:
                 _offer(peaks, p, middle, anchor + lag - 1, e)
             left, middle = middle, right
 
 
-@_inlined
+@_compiled
 def _offer(peaks: Peaks, p: int, height: float, lag: int, e: int) -> None:
     """Put a peak among a probe's best, after any as high and earlier. Two anchors may find one."""
     heights, lags, exemplars, _ = peaks
@@ -188,14 +227,7 @@ def _offer(peaks: Peaks, p: int, height: float, lag: int, e: int) -> None:
 
 @_compiled
 def _trace(
-    memory: Stored,
-    kernels: KernelTable,
-    probes: Floats,
-    offsets: Ints,
-    held_out: int,
-    p: int,
-    halo: int,
-    peaks: Peaks,
+    memory: Stored, kernels: KernelTable, probes: Probes, peaks: Peaks, halo: int, p: int
 ) -> None:
     """Give each peak the exemplar whose label is nearest, and split its height by landmark."""
     units, positions, ages, groups, _ = memory
@@ -206,12 +238,12 @@ def _trace(
             break
         nearest = 1 << 62
         for e in range(max(anchored - halo - 1, 0), min(anchored + halo + 2, n)):
-            if groups[e] == held_out:
+            if groups[e] == probes.held_out[p]:
                 continue
             if abs(positions[e, 0] - lag) < nearest:
                 nearest, peaks.exemplars[p, rank] = abs(positions[e, 0] - lag), e
             for j in range(positions.shape[1]):
-                apart = abs(positions[e, j] - offsets[p, j] - lag)
+                apart = abs(positions[e, j] - probes.offsets[p, j] - lag)
                 if apart < edge:
-                    share = _dot(units, e, probes, p, j) * kernels.values[ages[e], apart]
+                    share = _dot(units, e, probes.units, p, j) * kernels.values[ages[e], apart]
                     peaks.contributions[p, rank, j] += share

@@ -1,7 +1,7 @@
 """Parsing selections: SQL expressions whose names are paths."""
 
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,6 +64,12 @@ def parse_columns(text: str, parameters: Mapping[str, Any]) -> list[Expression]:
         if isinstance(column.tree, exp.Alias) and not is_spelled_out:
             raise QueryError(f"{column.text!r} needs a comma between its names, or AS to rename.")
     return columns
+
+
+def expressions_in(given: str | Iterable[str]) -> list[str]:
+    """Return each expression of a list, whether it has commas or is a Python list."""
+    listed = given if isinstance(given, str) else ", ".join(given)
+    return [column.text for column in parse_columns(listed, {})]
 
 
 def check_used(parameters: Mapping[str, Any], expressions: list[Expression]) -> None:

@@ -47,7 +47,9 @@ def inferred(cells: Cells, name: str) -> pd.Series:
     is_number = plain.str.fullmatch(_NUMBER)
     if 0.7 < is_number.mean() < 1:
         row = is_number.idxmin()
-        log.warning("%s: %s is kept as text, since row %d has %r.", cells.name, name, row, column[row])
+        log.warning(
+            "%s: %s is kept as text, since row %d has %r.", cells.name, name, row, column[row]
+        )
     if not is_number.all() or plain.str.fullmatch(_IDENTIFIER).any():
         return text(cells, name)
     whole = plain.str.fullmatch(r"[+-]?\d+").all()

@@ -254,6 +254,35 @@ _NODES = (
         relations=_spoken("annotations"),
         bookkeeping=_ORIGIN,
     ),
+    Node(
+        name="Exemplar",
+        doc="A token in a saved memory. Its z-scores and times are paths such as `A.time`.",
+        shown=("memory", "position", "onset", "rate", "age", "token"),
+        order=("memory", "position"),
+        properties=(
+            _ID,
+            Property("memory", "text", "the memory's name"),
+            Property("position", "integer", "place in the memory, from 1"),
+            Property("onset", "number", "seconds into the memory, of its first landmark"),
+            Property("rate", "number", "the factor that its timing was stretched by"),
+            Property("age", "integer", "forgetting cycles since it was heard"),
+        ),
+        relations=(
+            Relation("token", "Token", "MEMORY_OF", "exemplars"),
+            Relation("next", "Exemplar", "NEXT"),
+        ),
+    ),
+    Node(
+        name="Label",
+        doc="One value of a label that exemplars carry.",
+        key="value",
+        shown=("name", "value"),
+        properties=(
+            _ID,
+            Property("name", "text", "the path that gave it"),
+            Property("value", "text", "as text: true, 1.5, bilabial"),
+        ),
+    ),
 )
 
 # Many-to-many relations. The first two relations of each are its ends.
@@ -273,6 +302,18 @@ _EDGES = (
             Relation("neighbor", "Word", "TO"),
             Relation("phone", "Phone", "FROM_PHONE"),
             Relation("neighbor_phone", "Phone", "TO_PHONE"),
+        ),
+    ),
+    Node(
+        name="LABELED",
+        doc="An exemplar and one of its labels.",
+        key="name",
+        shown=("exemplar", "label.name", "label.value"),
+        order=("exemplar_id", "label_id"),
+        properties=(Property("name", "text", "the label's name"),),
+        relations=(
+            Relation("exemplar", "Exemplar", "FROM", "labels"),
+            Relation("label", "Label", "TO", "exemplars"),
         ),
     ),
 )

@@ -40,12 +40,12 @@ class Snapshot:
             own.name: own.type for own in node.properties if self.is_filled(node.name, own.name)
         }
         for side in self.sides(node.name):
-            hidden = {"_inputs", *map(str.casefold, found)}
-            found |= {
-                n: kind
-                for n, kind in side.columns.items()
-                if side.files and n.casefold() not in hidden
-            }
+            taken = set(map(str.casefold, found))
+            filled = {name for file in side.files for name in file.filled}
+            for name, kind in side.columns.items():
+                is_internal = side.kind == "measure" and name.startswith("_")
+                if name in filled and not is_internal and name.casefold() not in taken:
+                    found[name] = kind
         return found
 
     def relations(self, node: Node) -> list[Relation]:

@@ -18,7 +18,9 @@ def both(values, times, preset="paper", **changes):
     fast = gp.ExemplarMemory(preset, **changes)
     fast.add(values, times, {"place": np.arange(len(values))})
     settings = fast.settings
-    slow = literal.Memory(0 if settings.straddle else 900, presence=settings.presence, sd=settings.encoding_sd)
+    slow = literal.Memory(
+        0 if settings.straddle else 900, presence=settings.presence, sd=settings.encoding_sd
+    )
     for token in zip(values, times, strict=True):
         slow.add(*token)
     return fast, slow
@@ -31,7 +33,9 @@ def assert_same(percepts, row, slow_peaks):
     for height, winner in zip(percepts.heights[row, :k], percepts.exemplars[row], strict=False):
         assert winner in exemplars[np.abs(heights - height) < 1e-9]
     assert (percepts.exemplars[row, k:] == -1).all()
-    np.testing.assert_allclose(np.abs(percepts.contributions[row].sum(axis=1)), percepts.heights[row], atol=1e-12)
+    np.testing.assert_allclose(
+        np.abs(percepts.contributions[row].sum(axis=1)), percepts.heights[row], atol=1e-12
+    )
 
 
 @given(
@@ -112,7 +116,11 @@ def test_a_held_out_talker_is_silence():
 
 def test_equal_peaks_go_to_the_earliest_and_labels_of_any_kind_are_averaged():
     memory = gp.ExemplarMemory()
-    labels = {"voiced": [True, False, True, False], "size": [1, 2, np.nan, 9], "place": list("abbc")}
+    labels = {
+        "voiced": [True, False, True, False],
+        "size": [1, 2, np.nan, 9],
+        "place": list("abbc"),
+    }
     memory.add(np.ones((4, 1, 1)), np.zeros((4, 1)), pd.DataFrame(labels))
     percepts = memory.perceive([[[1.0]]], [[0]], k=3)
     assert percepts.exemplars.tolist() == [[0, 1, 2]]

@@ -64,6 +64,10 @@ class Removal:
                 )
             )
         change.delete("Landmark", "token_id", tokens)
+        if len(tokens) and len(change.read("Exemplar", ["id"], among("token_id", tokens))):
+            exemplars = change.read("Exemplar").to_pandas()  # a memory outlives its tokens
+            exemplars["token_id"] = exemplars["token_id"].mask(exemplars["token_id"].isin(tokens))
+            change.replace("Exemplar", pa.Table.from_pandas(exemplars, preserve_index=False))
         for node, ids in gone.items():
             for side in change.sides(node):
                 change.delete(side, "id", ids)
@@ -73,6 +77,8 @@ class Removal:
         change, moved = self._change, _joined(self._moved)
         if len(moved):
             landmarks = change.read("Landmark", ["id"], among("token_id", moved))["id"].to_numpy()
+            detected = among("token_id", moved) & (pc.field("source") == "detected")
+            change.delete("Landmark", "id", change.read("Landmark", ["id"], detected)["id"])
             for node, ids in (("Token", moved), ("Landmark", landmarks)):
                 for side in (side for side in change.sides(node) if side.kind == "measure"):
                     change.delete(side, "id", ids)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.acoustics.audio import Audio
+from graphphon.acoustics.audio import Audio, Samples
 from graphphon.errors import InputError, counted, listing
 from graphphon.store.manifest import Side
 
@@ -74,6 +74,8 @@ class Measure:
 
     name: ClassVar[str]
     node: ClassVar[str] = "Token"
+    holds_lock: ClassVar[bool] = False
+    """It holds the interpreter's lock, so threads would not help it and processes are used."""
 
     def plan(self, selection: Selection, left_out: LeftOut) -> tuple[Self, pd.DataFrame]:
         """Return the measure with defaults settled, and a row for each node that it can take.
@@ -116,3 +118,12 @@ def each_recording(
                     left_out.add("whose channel is not known (import them again)", ids[own], path)
                 else:
                     yield audio, channel or 1, own
+
+
+def fault_of(samples: Samples | None) -> str | None:
+    if samples is None:
+        return "whose window lies outside the audio"
+    peak = np.abs(samples).max()
+    if not np.isfinite(peak):
+        return "whose audio is damaged"
+    return None if peak else "whose window is digital silence"

@@ -6,7 +6,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,8 +15,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from graphphon.corpus.measures.measure import LeftOut, Measure, Measured
-from graphphon.corpus.measures.spectral import Excitation, Moments
-from graphphon.errors import AnalysisError, counted, suggestion
+from graphphon.errors import AnalysisError, counted
+from graphphon.parallel.processes import process_map
 from graphphon.parallel.progress import progress
 from graphphon.parallel.threads import thread_map
 from graphphon.store.store import Store
@@ -26,20 +26,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-MEASURES: dict[str, type[Measure]] = {kind.name: kind for kind in (Excitation, Moments)}
-
 _ROWS_IN_A_JOB = 256
+_JOBS_WORTH_A_PROCESS = 5
 _BYTES_IN_A_COMMIT = 64 << 20
 _STAMP_BITS = 24
-
-
-def measure_named(name: str, options: dict[str, Any]) -> Measure:
-    if name not in MEASURES:
-        raise AnalysisError(f"there is no measure {name!r}. {suggestion(name, MEASURES)}")
-    known = [field.name for field in fields(MEASURES[name])]
-    for option in options.keys() - set(known):
-        raise AnalysisError(f"{name} has no option {option!r}. {suggestion(option, known)}")
-    return MEASURES[name](**options)
 
 
 def run_measure(selection: Selection, measure: Measure) -> tuple[Measured, NDArray[np.int64]]:
@@ -49,15 +39,13 @@ def run_measure(selection: Selection, measure: Measure) -> tuple[Measured, NDArr
     inputs, is_stored = _inputs(rows, store, measure)
     inputs_by_id = pd.Series(inputs, rows["id"].to_numpy())
 
-    def compute(job: pd.DataFrame) -> tuple[pa.Table, LeftOut]:
-        faults = LeftOut()
-        return measure.compute(job, faults), faults
-
     jobs = list(_jobs(rows[~is_stored]))
+    is_long = len(jobs) > _JOBS_WORTH_A_PROCESS
+    run = process_map if measure.holds_lock and is_long else thread_map
     pending: list[pa.Table] = []
     computed = [np.empty(0, np.int64)]
     for values, faults in progress(
-        thread_map(compute, jobs), f"Measuring {measure.name}", total=len(jobs)
+        run(partial(_compute, measure), jobs), f"Measuring {measure.name}", total=len(jobs)
     ):
         left_out.update(faults)
         if len(values):
@@ -76,6 +64,11 @@ def run_measure(selection: Selection, measure: Measure) -> tuple[Measured, NDArr
     report = Measured(measure, int((has_values & ~is_stored).sum()), int(is_stored.sum()), left_out)
     log.log(logging.WARNING if left_out else logging.INFO, "%s", report)
     return report, rows["id"][has_values].to_numpy()
+
+
+def _compute(measure: Measure, job: pd.DataFrame) -> tuple[pa.Table, LeftOut]:
+    left_out = LeftOut()
+    return measure.compute(job, left_out), left_out
 
 
 def _inputs(

@@ -14,7 +14,7 @@ from graphphon.acoustics.audio import Samples
 from graphphon.acoustics.excitation import excitation_patterns
 from graphphon.acoustics.moments import MOMENTS, multitaper_moments
 from graphphon.acoustics.multitaper import SHORTEST_SEGMENT
-from graphphon.corpus.measures.measure import LeftOut, Measure, each_recording
+from graphphon.corpus.measures.measure import LeftOut, Measure, each_recording, fault_of
 from graphphon.corpus.measures.planning import Window, analysis_rate, window_rows
 
 if TYPE_CHECKING:
@@ -54,20 +54,11 @@ class _Spectral(Measure):
                     left_out.add("too short to have a spectrum", [ids[at]])
                     continue
                 samples = audio.segment(starts[at], counts[at], channel=channel, sample_rate=rate)
-                if reason := _fault(samples):
+                if reason := fault_of(samples):
                     left_out.add(reason, [ids[at]], audio.path)
                 elif samples is not None:
                     found[counts[at]][ids[at]] = samples
         return found
-
-
-def _fault(samples: Samples | None) -> str | None:
-    if samples is None:
-        return "whose window lies outside the audio"
-    peak = np.abs(samples).max()
-    if not np.isfinite(peak):
-        return "whose audio is damaged"
-    return None if peak else "whose window is digital silence"
 
 
 @dataclass(frozen=True, kw_only=True)
