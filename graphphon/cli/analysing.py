@@ -14,6 +14,7 @@ from graphphon.cli.options import (
     StorePath,
     Where,
     WindowText,
+    flag,
     option,
     window_from,
 )
@@ -25,13 +26,20 @@ log = logging.getLogger(__name__)
 
 def measure(
     store: StorePath,
-    name: Annotated[str, typer.Argument(metavar="MEASURE", help="excitation or moments.")],
+    name: Annotated[
+        str, typer.Argument(metavar="MEASURE", help="excitation, moments or landmarks.")
+    ],
     where: Where = None,
     window: WindowText = None,
     sample_rate: SampleRate = None,
+    ceiling: Annotated[float | None, option("For formants. Default: 5500.", "HZ")] = None,
 ) -> None:
     """Measure tokens and store the values, where they are not stored yet."""
-    options = {"window": window and window_from(window), "sample_rate": sample_rate}
+    options = {
+        "window": window and window_from(window),
+        "sample_rate": sample_rate,
+        "ceiling": ceiling,
+    }
     given = {key: value for key, value in options.items() if value is not None}
     graphphon.open(store).tokens(where).measure(name, **given)
 
@@ -69,7 +77,7 @@ def embed(
         if train is not None:
             training, span = corpus.tokens(train), window_from(window or "auto")
             space = training.similarity_graph(
-                mu=_fraction(mu),
+                mu=_fraction(mu, "mu"),
                 group_by=group_by,
                 align_by=align_by,
                 window=span,
@@ -87,10 +95,69 @@ def embed(
     emit(pd.concat([space.coordinates, *placed]), output, overwrite)
 
 
-def _fraction(text: str) -> float:
+def _fraction(text: str, what: str) -> float:
     try:
         return float(Fraction(text))
     except (ValueError, ZeroDivisionError):
-        raise AnalysisError(
-            f"mu must be a number between 0 and 1, such as 0.2 or 1/6, not {text!r}."
-        ) from None
+        raise AnalysisError(f"{what} must be a number such as 0.2 or 1/6, not {text!r}.") from None
+
+
+def perceive(
+    store: StorePath,
+    probes: Annotated[str, option("The tokens to perceive.", "EXPR")],
+    memory: Annotated[str | None, option("The tokens to remember.", "EXPR")] = None,
+    label: Annotated[
+        list[str] | None, option("A path to label them by; repeatable.", "PATH")
+    ] = None,
+    name: Annotated[
+        str | None, option("Save the memory; without --memory, open it.", "NAME")
+    ] = None,
+    preset: Annotated[
+        Literal["timing", "paper"], option("timing (the default) or paper.", "P")
+    ] = "timing",
+    parameters: Annotated[str | None, option("Such as 'A.f0, V.F1'. Default: all.", "LIST")] = None,
+    rates: Annotated[
+        str, option("Store at these rates, as '0.5, 1, 2'. Default: 1.", "LIST")
+    ] = "1",
+    k: Annotated[int, option("How many peaks vote. Default: 9.", "N", "-k")] = 9,
+    hold_out_talker: Annotated[
+        bool, flag("--hold-out-talker", "No probe hears its own talker.")
+    ] = False,
+    listen: Annotated[
+        bool, flag("--listen", "Append each probe, and forget, before the next.")
+    ] = False,
+    trace: Annotated[bool, flag("--trace", "Give a row for each peak, not each probe.")] = False,
+    output: Output = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Perceive tokens with an exemplar memory of others."""
+    from graphphon.query.syntax import expressions_in
+
+    check_output(output, overwrite)
+    if listen and hold_out_talker:
+        raise AnalysisError("a listener hears everyone. Use --listen or --hold-out-talker.")
+    corpus = graphphon.open(store)
+    tokens = corpus.tokens(probes)
+    with corpus.store.atomic():
+        if memory is not None:
+            remembered = corpus.tokens(memory).exemplar_memory(
+                label or [],
+                preset=preset,
+                parameters=None if parameters is None else expressions_in(parameters),
+                rates=[_fraction(rate, "a rate") for rate in rates.split(",")],
+            )
+        elif name:
+            remembered = corpus.memory(name)
+        else:
+            raise AnalysisError(
+                "say which tokens to remember with --memory, or --name a saved one."
+            )
+        if listen:
+            percepts = remembered.listen(tokens, k=k)
+        else:
+            percepts = remembered.perceive(tokens, k=k, hold_out_talker=hold_out_talker)
+        if name and (memory is not None or listen):
+            remembered.save(name)
+    for path, share in percepts.accuracy().dropna().items():
+        log.info("Heard as labelled, for %s: %.1f%%.", path, 100 * share)
+    emit(percepts.trace() if trace else percepts.table(), output, overwrite)

@@ -26,6 +26,7 @@ app.command()(importing.restructure)
 app.command()(querying.query)
 app.command()(analysing.measure)
 app.command()(analysing.embed)
+app.command()(analysing.perceive)
 app.add_typer(studies.reproduce, name="reproduce")
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -44,5 +44,30 @@ def stops(
     print(
         "Projection by lexicon uses each token's word: lexicon-shuffled is what the word alone "
         f"scores.\nThe figures, accuracy.csv and the store are in {output}.",
+        file=sys.stderr,
+    )
+
+
+@reproduce.command()
+def rate(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="TIMIT, or a token table.")],
+    output: Folder,
+    vowels: Annotated[
+        Literal["paper", "all"] | None,
+        option("In TIMIT: paper (eh, ae) or all. Default: by count.", "WHICH"),
+    ] = None,
+) -> None:
+    """Wade and Moebius: speaking-rate effects, five figures, and effects.csv."""
+    from graphphon.studies.rate import reproduce_rate
+
+    effects = reproduce_rate(source, output, vowels=vowels)
+    verdicts = effects["holds"].map({True: "holds", False: "no"})
+    effects["shown"] = effects["estimate"].map("{:+.3f} ".format) + verdicts
+    for (preset, grid), rows in effects.groupby(["preset", "grid"], sort=False):
+        print(f"\nPreset {preset}, grid {grid}")
+        show(rows.pivot_table("shown", "effect", "condition", "first", sort=False).reset_index())
+    print(
+        "\nAn effect holds if its 95% interval, from resampling talkers, lies on the predicted "
+        f"side of zero.\nThe figures, effects.csv, controls.csv and the store are in {output}.",
         file=sys.stderr,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
@@ -17,6 +18,8 @@ from graphphon.exemplar.memory import ExemplarMemory, Percepts
 
 if TYPE_CHECKING:
     from graphphon.corpus.corpus import Corpus
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False, repr=False)
@@ -79,6 +82,10 @@ class Memory:
             own = probes["talker"] if hold_out_talker else None
             percepts = self.model.perceive(
                 *self.cues.arrays(probes), k, absolute=absolute, hold_out=own
+            )
+        if not hold_out_talker and (known := int(probes["id"].isin(self.heard["id"]).sum())):
+            log.warning(
+                "The memory holds %s itself. Consider holding out talkers.", counted(known, "probe")
             )
         return TokenPercepts(probes[WHO], marks, percepts, self.heard, self.cues.kinds)
 

@@ -248,7 +248,7 @@ class ExemplarMemory:
             Stored(units, positions, ages, groups, self._spacing),
             self._kernels.table,
             Probes(probes.units[rows], probes.offsets[rows], held_out[rows], bool(absolute)),
-            Peaks(*(array[rows] for array in peaks)),
+            Peaks._make(array[rows] for array in peaks),
         )
 
     def _percepts(self, peaks: Peaks) -> Percepts:

@@ -27,5 +27,6 @@ class Preset:
 
 PRESETS = {
     "paper": Preset(presence=0.0, straddle=True, encoding_sd=0.005),
-    "timing": Preset(presence=2.0, straddle=False, encoding_sd=0.005),
+    # Chosen by benchmarks/memory_settings.py; see docs/exemplar-memory.md.
+    "timing": Preset(presence=3.0, straddle=False, encoding_sd=0.015),
 }

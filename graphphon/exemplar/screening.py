@@ -6,6 +6,8 @@ Every positive peak has a nearest positive term, its *anchor*. These bounds hold
 anchored in an exemplar. They are in float32, in loops that the compiler turns into vector code.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -13,9 +15,16 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
-_vectorised = njit(
-    cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False, forceinline=True
-)
+# Nothing compiled allocates, so reference counting, which would cost more than the work, is off.
+COMPILING: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "forceinline": True,
+    "_nrt": False,
+}
+
+_vectorised = njit(fastmath=True, **COMPILING)
 _ONE = np.float32(1)
 
 
@@ -122,7 +131,7 @@ def bound_for_one(
 
 
 @_vectorised
-def count_from(bound: Floats, least: np.float32) -> int:
+def count_from(bound: Floats, least: np.float32) -> np.int32:
     count = np.int32(0)
     for e in range(len(bound)):
         count = np.int32(count + (bound[e] > least))

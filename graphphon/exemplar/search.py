@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from graphphon.exemplar.kernels import KernelTable
 from graphphon.exemplar.screening import (
+    COMPILING,
     bound_for_one,
     bound_ignoring_timing,
     bound_with_timing,
@@ -24,8 +25,7 @@ Ints = NDArray[np.int64]
 
 _TILE, _BLOCK = 768, 64
 _FAINTEST = 1e-12  # below this, a peak is rounding error
-# Nothing compiled allocates, so reference counting, which would cost more than it, is off.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+_compiled = njit(**COMPILING)
 
 
 class Stored(NamedTuple):
@@ -86,7 +86,8 @@ def search(memory: Stored, kernels: KernelTable, probes: Probes, peaks: Peaks) -
     tile = _Tile(
         np.zeros((n_landmarks, padded, width), np.float32),
         np.zeros((n_landmarks, width), np.int32),
-        *np.zeros((2, n_landmarks, width), np.float32),
+        np.zeros((n_landmarks, width), np.float32),
+        np.zeros((n_landmarks, width), np.float32),
         np.zeros(size, np.float32),
         np.zeros((3, n_landmarks * (2 * halo + 1))),
         halo,

@@ -41,4 +41,11 @@ def run_demo(folder: Path) -> Iterator[str | pd.DataFrame]:
     ):
         space.plot(placed, color=f"{_PLACE} AS sound", ax=ax).set_title(title)
     canvas.savefig(folder / "eigenmap.png")
+
+    yield "An exemplar memory of the six talkers' stops hears voicing in the other two's."
+    memory = stops.where("talker <= 's06'").exemplar_memory(labels=["phone.voiced"])
+    memory.save("voicing")
+    heard = memory.perceive(stops.where("talker > 's06'")).table()
+    activation = heard.groupby("phone")["phone.voiced"].mean().round(2)
+    yield activation.rename("mean voiced activation").reset_index()
     yield f"The plot is {folder / 'eigenmap.png'}. To go on: graphphon info {store}"

@@ -42,8 +42,9 @@ def publish_landmarks(
         old = change.read("Landmark", ["id", *keys], ours).to_pandas()
         matched = matched_ids(new, old, keys)
         outdated = old["id"][~old["id"].isin(matched)]
-        for table in ("Landmark", *change.sides("Landmark")):
-            change.delete(table, "id", outdated)
+        change.delete("Landmark", "id", outdated)
+        for side in change.sides("Landmark"):
+            change.delete(side, "id", outdated)
         fresh = new[matched < 0]
         rows = fresh.assign(id=change.new_ids(len(fresh)), source="detected")
         change.append("Landmark", pa.Table.from_pandas(rows, preserve_index=False))
