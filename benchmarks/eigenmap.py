@@ -30,12 +30,14 @@ def fit(patterns, talkers, words):
 def finished_matrix(patterns, talkers, words):
     from scipy import sparse
 
+    from graphphon.eigenmap.blocks import joined
     from graphphon.eigenmap.design import Design
     from graphphon.eigenmap.similarity import as_patterns
     from graphphon.eigenmap.weights import Weights
 
     design = Design.from_labels(talkers, words, n_tokens=len(patterns))
-    weights = Weights(as_patterns(patterns), design, mu=1 / 6).to_sparse()
+    weights = Weights(as_patterns(patterns), design, mu=1 / 6)
+    weights = weights.to_sparse(*joined(weights.edges()))
     scale = sparse.diags_array(weights.sum(axis=1) ** -0.5)
     return (scale @ weights @ scale).tocsr()
 

@@ -44,7 +44,10 @@ def reference_page() -> str:
         for own in node.properties:
             key = " *key*" * (own.name == node.key)
             lines.append(f"| `{own.name}`{key} | {own.type} | {own.doc.replace('<', '&lt;')} |")
-        lines += [f"| `{r.name}` | {r.target} | edge `{r.edge}` |" for r in node.relations]
+        lines += [
+            f"| `{r.name}` | {r.target} | edge `{r.edge}`{', inward' * r.backward} |"
+            for r in node.relations
+        ]
         for kind in LANDMARK_KINDS if node.name == "Token" else ():
             lines.append(f"| `{kind}` | Landmark | the annotated one, or else the detected one |")
         for name, (source, relation) in to_many(node).items():

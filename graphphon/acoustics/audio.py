@@ -38,6 +38,11 @@ class Audio:
     def __exit__(self, *exception: object) -> None:
         self._file.close()
 
+    @property
+    def lossless_subtype(self) -> str:
+        """The WAV sample format that holds this file's samples as they are."""
+        return self._file.subtype if self._file.subtype in ("PCM_16", "PCM_24") else "FLOAT"
+
     def read(self, first: int, count: int) -> Samples:
         """Return (frames, channels) at the file's own rate: fewer frames where it ends early."""
         try:

@@ -2,11 +2,15 @@
 
 import json
 import textwrap
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
 
 import graphphon
 from graphphon.cli.options import Output, Overwrite, StorePath, Where, flag, option
 from graphphon.cli.output import check_output, emit
+from graphphon.errors import QueryError
 
 
 def info(store: StorePath, as_json: Annotated[bool, flag("--json", "Print JSON.")] = False) -> None:
@@ -30,16 +34,101 @@ def info(store: StorePath, as_json: Annotated[bool, flag("--json", "Print JSON."
         print(f"{result['kind'].capitalize()} {name}{stale}: {result['selection']}")
 
 
+Nodes = Annotated[str | None, option("The node type. Default: Token.", "NODE")]
+Sample = Annotated[int | None, option("Take so many at random.", "N")]
+Seed = Annotated[int, option("For --sample. Default: 0.", "N")]
+
+
 def query(
     store: StorePath,
-    nodes: Annotated[str, option("The node type. Default: Token.", "NODE")] = "Token",
+    nodes: Nodes = None,
     where: Where = None,
     select: Annotated[str, option("Paths and aggregates, with commas between.", "LIST")] = "",
+    step: Annotated[
+        list[str] | None, option("A sequence's next condition, or *; repeatable.", "EXPR")
+    ] = None,
+    member: Annotated[int | None, option("Select this step's nodes, not the spans.", "N")] = None,
+    sample: Sample = None,
+    seed: Seed = 0,
+    save: Annotated[str | None, option("Keep the selection as a subset.", "NAME")] = None,
+    explain: Annotated[bool, flag("--explain", "Print the SQL and its plan.")] = False,
+    sql: Annotated[
+        str | None, option("One SELECT statement, in place of all the above.", "Q")
+    ] = None,
+    cypher: Annotated[str | None, option("Likewise, one Cypher statement.", "Q")] = None,
     output: Output = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Select nodes and print or save a table of them."""
     check_output(output, overwrite)
+    narrowing = where is not None or sample is not None or member is not None or save or explain
+    if [bool(narrowing or nodes or select or step), sql is not None, cypher is not None].count(
+        True
+    ) > 1:
+        raise QueryError("--sql and --cypher each stand alone. Put the whole question in one.")
+    if (step and narrowing and member is None) or (member is not None and not step):
+        raise QueryError("to go on from a sequence, give its --step options and pick a --member.")
     corpus = graphphon.open(store)
-    with corpus.database.batches(corpus.nodes(nodes, where).query(select)) as rows:
-        emit(rows, output, overwrite)
+    if cypher is not None:
+        return emit(corpus.cypher(cypher), output, overwrite)
+    if sql is not None:
+        statement = corpus.sql_query(sql)
+    else:
+        selection = corpus.nodes(nodes or "Token")
+        if step:
+            matches = corpus.sequences(*step, nodes=nodes or "Token")
+            if member is None:
+                return emit(matches.table(select), output, overwrite)
+            selection = matches.member(member)
+        selection = selection.where(where)
+        selection = selection if sample is None else selection.sample(sample, seed=seed)
+        if explain:
+            return print(selection.explain(select))
+        statement = selection.query(select)
+        if save:
+            selection.save(save)
+    with corpus.database.batches(statement) as rows:
+        return emit(rows, output, overwrite)
+
+
+def export(
+    store: StorePath,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A new file or folder.")],
+    nodes: Nodes = None,
+    where: Where = None,
+    format: Annotated[
+        Literal["graphml", "parquet", "csv", "store", "textgrid", "clips"] | None,
+        option(
+            "graphml, parquet, csv, store, textgrid or clips. Default: by OUT's extension.", "F"
+        ),
+    ] = None,
+    follow: Annotated[
+        str | None, option("The relations to follow, with commas between.", "LIST")
+    ] = None,
+    hops: Annotated[int, option("How far to follow them. Default: 1.", "N")] = 1,
+    similarity: Annotated[
+        bool, flag("--similarity", "Export the tokens' similarity graph.")
+    ] = False,
+    top_k: Annotated[
+        int | None, option("Keep each token's heaviest similarity edges.", "K")
+    ] = None,
+    padding: Annotated[float, option("Audio to keep around each clip.", "SECONDS")] = 0.0,
+    sample: Sample = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a subgraph, a new store, TextGrids or audio clips."""
+    from graphphon.export.files import check_free
+
+    check_free(out, overwrite=overwrite)
+    corpus = graphphon.open(store)
+    selection = corpus.nodes(nodes or "Token", where)
+    selection = selection if sample is None else selection.sample(sample, seed=seed)
+    chosen = format or {".gp": "store"}.get(out.suffix)
+    if similarity or top_k is not None:
+        with corpus.store.atomic():
+            selection.similarity_graph().write(out, chosen, overwrite=overwrite, top_k=top_k)
+    elif chosen in ("store", "textgrid", "clips"):
+        selection.export(out, chosen, padding=padding)
+    else:
+        selection.subgraph(follow, hops).write(out, chosen, overwrite=overwrite)

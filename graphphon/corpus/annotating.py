@@ -20,6 +20,7 @@ from graphphon.phones.labels import symbol_and_stress, word_text
 from graphphon.readers.cells import Cells, read_cells
 from graphphon.readers.values import inferred, reject, typed
 from graphphon.schema import LANDMARK_KINDS, Node, to_many
+from graphphon.store.manifest import Side
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.store import Store
 
@@ -75,13 +76,14 @@ def annotate(
 
 def remove(store: Store, node: Node, names: Sequence[str]) -> None:
     with store.transaction() as change:
-        sides = (side for side in change.sides(node.name) if side.kind in ORIGINS)
+        sides = (side for side in change.sides(node.name) if side.kind in (*ORIGINS, "subset"))
         own = [name for side in sides for name in side.columns]
         for name in names:
             if name.casefold() not in map(str.casefold, own):
                 raise InputError(
                     f"no table gave {node.name} a property {name!r}. {suggestion(name, own)}"
                 )
+            change.drop(Side(node.name, "subset", name.casefold()))
         remove_properties(change, node.name, names)
         if node.name == "Phone":
             restructure(store, {}, replace=False)

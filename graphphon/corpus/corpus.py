@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from graphphon.corpus.importing.summary import ImportSummary
     from graphphon.corpus.memory import Memory
     from graphphon.corpus.selection import Selection
+    from graphphon.corpus.sequences import Sequences
     from graphphon.corpus.space import Space
-    from graphphon.query.database import Database
+    from graphphon.query.cypher import Cypher
+    from graphphon.query.database import Database, Query
 
 PathLike = str | os.PathLike[str]
 
@@ -50,6 +52,38 @@ class Corpus:
 
         return Selection(self, node_type(node, among=NODES | EDGES)).where(condition, **parameters)
 
+    def sequences(self, *steps: str, nodes: str = "Token", **parameters: Any) -> Sequences:
+        """Match nodes in a row. A step is a condition, or a wildcard: `*`, `*{2}` or `*{0,3}`.
+
+        >>> corpus.sequences("word = 'the'", "*{2}", "word = 'of'", nodes="WordToken").table()
+        """
+        from graphphon.corpus.sequences import Sequences
+
+        return Sequences.of(self.nodes(nodes), steps, parameters)
+
+    def sql(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
+        """Run one SELECT over a view for each node type and each edge type."""
+        from graphphon.export.frames import to_frame
+
+        return to_frame(self.database.table_within_memory(self.sql_query(statement, **parameters)))
+
+    def sql_query(self, statement: str, /, **parameters: Any) -> Query:
+        from graphphon.query.views import read_only_query
+
+        return read_only_query(self.store.snapshot(), self.database, statement, parameters)
+
+    def cypher(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
+        """Run one read-only Cypher statement, on a copy that is made anew when the store changes."""
+        from graphphon.export.frames import to_frame
+
+        return to_frame(self._cypher.run(self.store.snapshot(), statement, parameters))
+
+    @cached_property
+    def _cypher(self) -> Cypher:
+        from graphphon.query.cypher import Cypher
+
+        return Cypher(self.database)
+
     def annotate(
         self,
         node: str,
@@ -73,7 +107,7 @@ class Corpus:
         annotate(self.store, node_type(node), table, key=key, replace=replace, sheet=sheet)
 
     def remove_property(self, node: str, *names: str) -> None:
-        """Remove properties that a table brought."""
+        """Remove properties that a table brought, or subsets."""
         from graphphon.corpus.annotating import remove
 
         remove(self.store, node_type(node), names)

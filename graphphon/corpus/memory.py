@@ -15,6 +15,7 @@ from graphphon.corpus.cue_table import Cues
 from graphphon.corpus.selection import WHO, Selection
 from graphphon.errors import AnalysisError, counted
 from graphphon.exemplar.memory import ExemplarMemory, Percepts
+from graphphon.export.graphs import Exportable, PropertyGraph
 
 if TYPE_CHECKING:
     from graphphon.corpus.corpus import Corpus
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False, repr=False)
-class Memory:
+class Memory(Exportable):
     """Get one from `Selection.exemplar_memory` or `Corpus.memory`.
 
     Attributes:
@@ -107,6 +108,12 @@ class Memory:
         from graphphon.corpus.saved_memory import save_memory
 
         save_memory(self, name)
+
+    def subgraph(self) -> PropertyGraph:
+        """Return its exemplars, tokens and labels, for `to_networkx`, `to_igraph` and `write`."""
+        from graphphon.corpus.saved_memory import memory_graph
+
+        return memory_graph(self)
 
     def __len__(self) -> int:
         return len(self.model)

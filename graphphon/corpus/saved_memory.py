@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -18,12 +19,23 @@ from graphphon.corpus.results import record, recorded
 from graphphon.corpus.selection import WHO
 from graphphon.enrich.runs import nullable
 from graphphon.exemplar.memory import ExemplarMemory
-from graphphon.export.frames import to_frame
+from graphphon.export.frames import to_arrow, to_frame
+from graphphon.export.graphs import PropertyGraph
 from graphphon.store.manifest import Side
 from graphphon.store.transaction import Transaction
 
 if TYPE_CHECKING:
     from graphphon.corpus.corpus import Corpus
+
+
+def memory_graph(memory: Memory) -> PropertyGraph:
+    """Return the memory as it would be saved, with its tokens and labels. Nothing is committed."""
+    name = f"memory_{uuid.uuid4().hex[:8]}"
+    with memory.corpus.store.trial():
+        save_memory(memory, name)
+        graph = memory.corpus.nodes("Exemplar", "memory = $name", name=name).subgraph()
+    graph.nodes["Exemplar"] = graph.nodes["Exemplar"].drop_columns("memory")
+    return graph
 
 
 def save_memory(memory: Memory, name: str) -> None:
@@ -35,7 +47,7 @@ def save_memory(memory: Memory, name: str) -> None:
         "cues": asdict(memory.cues),
     }
     with memory.corpus.store.transaction() as change:
-        tables = {"tokens": _arrow(heard[WHO]), "labels": _arrow(model.labels)}
+        tables = {"tokens": to_arrow(heard[WHO]), "labels": to_arrow(model.labels)}
         record(change, name, "memory", parameters, tables)
         tokens = heard["id"].to_numpy()
         exists = np.isin(tokens, change.read("Token", ["id"], among("id", tokens))["id"])
@@ -62,7 +74,7 @@ def save_memory(memory: Memory, name: str) -> None:
         }
         change.append("Exemplar", own | keys | links)
         change.drop(_values(name))
-        change.upsert(_values(name), _arrow(heard.drop(columns=[*WHO, "rate"]).assign(id=ids)))
+        change.upsert(_values(name), to_arrow(heard.drop(columns=[*WHO, "rate"]).assign(id=ids)))
         _link_labels(change, ids, tables["labels"])
 
 
@@ -100,14 +112,10 @@ def _link_labels(change: Transaction, exemplars: Ids, labels: pa.Table) -> None:
     wanted = edges[["name", "value"]].drop_duplicates()
     fresh = wanted[matched_ids(wanted, known, ["name", "value"]) < 0]
     known = pd.concat([known, fresh.assign(id=change.new_ids(len(fresh)))])
-    change.append("LABELED", _arrow(edges.merge(known).rename(columns={"id": "label_id"})))
+    change.append("LABELED", to_arrow(edges.merge(known).rename(columns={"id": "label_id"})))
     used = change.read("LABELED", ["label_id"])["label_id"].to_numpy()
-    change.replace("Label", _arrow(known[known["id"].isin(used)]))
+    change.replace("Label", to_arrow(known[known["id"].isin(used)]))
 
 
 def _values(name: str) -> Side:
     return Side("Exemplar", "result", name)
-
-
-def _arrow(frame: pd.DataFrame) -> pa.Table:
-    return pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()

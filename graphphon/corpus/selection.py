@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from graphphon.errors import AnalysisError, QueryError, counted
-from graphphon.query.database import Query
+from graphphon.errors import AnalysisError, QueryError, counted, suggestion
+from graphphon.parallel.memory import check_fits, fits
+from graphphon.query.database import TO_A_FILE, Query
 from graphphon.query.paths import Context
 from graphphon.query.select import Conditions, default_columns, select
 from graphphon.query.syntax import check_used, expressions_in, parse_columns, parse_condition
-from graphphon.schema import Node, node_type
+from graphphon.schema import Node, node_type, to_many
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
     import pyarrow as pa
+    from numpy.typing import NDArray
 
     from graphphon.corpus.corpus import Corpus
     from graphphon.corpus.measures.measure import Measured
     from graphphon.corpus.measures.planning import Window
     from graphphon.corpus.memory import Memory
     from graphphon.corpus.similarity_graph import SimilarityGraph
+    from graphphon.export.graphs import PropertyGraph
 
 WHO = ["id", "talker", "word", "phone"]
 """The columns that lead every table of a model's results."""
@@ -60,7 +65,67 @@ class Selection:
 
     def arrow(self, *columns: str | Iterable[str], **parameters: Any) -> pa.Table:
         """Return the same as `table`, as an Arrow table."""
-        return self.corpus.database.table(self.query(*columns, **parameters))
+        query = self.query(*columns, **parameters)
+        if not fits(query.bytes_per_row * self.corpus.store.snapshot().count(self.node.name)):
+            check_fits(query.bytes_per_row * len(self), f"{len(self):,} rows", TO_A_FILE)
+        return self.corpus.database.table(query)
+
+    def ids(self) -> NDArray[np.int64]:
+        return self.arrow("id")["id"].to_numpy()
+
+    def explain(self, *columns: str, **parameters: Any) -> str:
+        """Return the SQL that `table` would run, and DuckDB's plan for it."""
+        query = self.query(*columns, **parameters)
+        plan = self.corpus.database.rows(replace(query, sql=f"EXPLAIN {query.sql}"))[-1][-1]
+        return f"{query.sql}\n\n{plan}"
+
+    def sample(self, n: int, *, by: str | None = None, seed: int = 0) -> Selection:
+        """Return at most n of these nodes at random, or n for each value of the paths `by`."""
+        from graphphon.corpus.subsets import sample
+
+        return sample(self, n, by, seed)
+
+    def save(self, name: str) -> None:
+        """Keep these nodes as a subset: a property that is true of them and false of others."""
+        from graphphon.corpus.subsets import save_subset
+
+        save_subset(self, name)
+
+    def tokens(self) -> Selection:
+        """Return the tokens of these words, syllables, utterances, talkers and so on."""
+        way_back = to_many(self.node).get("tokens")
+        return self.related("Token", way_back[1].name) if way_back else self.as_tokens()
+
+    def subgraph(self, follow: str | Sequence[str] | None = None, hops: int = 1) -> PropertyGraph:
+        """Return these nodes, those within `hops` along some relations, and all edges among them.
+
+        Args:
+            follow: names of relations, to-one or to-many. By default, those that say what a node
+                is, whose it is and what it is part of, with its landmarks and labels.
+        """
+        from graphphon.corpus.subgraph import CONTEXT, subgraph
+
+        return subgraph(self, CONTEXT if follow is None else expressions_in(follow), hops)
+
+    def export(self, folder: str | os.PathLike[str], format: str, *, padding: float = 0.0) -> None:
+        """Write a new folder: a self-contained `store`, `textgrid` files, or audio `clips`.
+
+        Args:
+            padding: seconds of audio to keep on each side of a clip.
+        """
+        from graphphon.corpus.excerpts import write_clips, write_store, write_textgrids
+        from graphphon.export.files import staged
+
+        clips = partial(write_clips, padding=padding)
+        writers: dict[str, Callable[..., None]] = {
+            "store": write_store,
+            "textgrid": write_textgrids,
+            "clips": clips,
+        }
+        if format not in writers:
+            raise QueryError(f"there is no format {format!r}. {suggestion(format, writers)}")
+        with staged(folder, overwrite=False) as scratch:
+            writers[format](self, scratch)
 
     def write(
         self,

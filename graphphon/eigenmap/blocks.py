@@ -1,6 +1,6 @@
 """Similarities within groups of tokens, held as dense triangles and never as n × n."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +11,7 @@ from graphphon.eigenmap.similarity import Factors, Patterns
 from graphphon.parallel.threads import thread_map
 
 Codes = NDArray[np.intp]
+Edges = tuple[Codes, Codes, NDArray[np.float64]]
 Triangle = NDArray[np.float32]
 """A symmetric matrix as BLAS packs it: each row from the diagonal on, end to end."""
 
@@ -45,13 +46,22 @@ class Blocks:
         product[self._order] = x
         return product
 
-    def pairs(self) -> Iterator[tuple[Codes, Codes, NDArray[np.float32]]]:
+    def pairs(self) -> Iterator[Edges]:
         """Yield `(i, j, S[i, j])` in batches, for each linked pair with i < j."""
         for run, triangle in zip(self._runs, self._triangles, strict=True):
-            members = self._order[run]
-            rows, columns = np.triu_indices(len(members))
-            linked = (triangle > 0) & (rows != columns)
-            yield members[rows[linked]], members[columns[linked]], triangle[linked]
+            members, n = self._order[run], run.stop - run.start
+            for top in range(0, n, _ROWS_AT_ONCE):
+                rows, columns = np.triu_indices(min(_ROWS_AT_ONCE, n - top), m=n - top)
+                values = triangle[top * n - top * (top - 1) // 2 :][: len(rows)]
+                linked = (values > 0) & (rows != columns)
+                i, j = members[top + rows[linked]], members[top + columns[linked]]
+                yield i, j, values[linked].astype(np.float64)
+
+
+def joined(batches: Iterable[Edges]) -> Edges:
+    none = np.empty(0, np.intp)
+    i, j, values = map(np.concatenate, zip((none, none, np.empty(0)), *batches, strict=True))
+    return i, j, values
 
 
 def _runs(groups: Codes) -> tuple[Codes, list[slice]]:

@@ -55,6 +55,11 @@ class Design:
         n_talkers = np.bincount(self.coverage().indices, minlength=len(self.word_names))
         return np.where(np.append(n_talkers, 0)[self.words] > 1, self.words, -1)
 
+    def count_edges(self) -> int:
+        said, n = self.coverage(), len(self.talkers)
+        across = np.square(said.sum(axis=0)).sum() - np.square(said.data).sum()
+        return int(np.square(np.bincount(self.talkers)).sum() - n + across) // 2
+
     def components(self) -> NDArray[np.int32]:
         """Number each talker by the set of talkers that shared words join them to."""
         coverage = self.coverage()

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from graphphon.eigenmap.blocks import Blocks, Codes
+from graphphon.eigenmap.blocks import Blocks, Codes, Edges
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.similarity import Patterns
 from graphphon.errors import AnalysisError
@@ -43,15 +43,13 @@ class Weights:
     def __matmul__(self, vector: NDArray[np.floating]) -> NDArray[np.float64]:
         return self.mu * (self.same_talker @ vector) + (1 - self.mu) * (self.same_word @ vector)
 
-    def edges(self) -> Iterator[tuple[Codes, Codes, NDArray[np.float32], float]]:
-        """Yield batches of `(i, j, S, factor)` with i < j. An edge's weight is `factor * S`."""
+    def edges(self) -> Iterator[Edges]:
+        """Yield `(i, j, W[i, j])` in batches, for each edge with i < j."""
         for blocks, factor in ((self.same_talker, self.mu), (self.same_word, 1 - self.mu)):
-            for batch in blocks.pairs():
-                yield *batch, factor
+            yield from ((i, j, factor * similarities) for i, j, similarities in blocks.pairs())
 
-    def to_sparse(self) -> sparse.csr_array:
-        batches = [(i, j, factor * s.astype(np.float64)) for i, j, s, factor in self.edges()]
-        i, j, values = map(np.concatenate, zip(*batches, strict=True))
+    def to_sparse(self, i: Codes, j: Codes, values: NDArray[np.float64]) -> sparse.csr_array:
+        """Return the matrix of some of those edges, and of each token's own."""
         places = i.astype(np.int32), j.astype(np.int32)
         upper = sparse.csr_array((values, places), shape=(len(self), len(self)))
         return upper + upper.T + self.mu * sparse.eye_array(len(self), format="csr")

@@ -1,4 +1,4 @@
-"""Arrow tables as the DataFrames that users get."""
+"""Between Arrow tables and the DataFrames that users get."""
 
 from typing import TYPE_CHECKING
 
@@ -18,3 +18,7 @@ def to_frame(table: pa.Table) -> "pd.DataFrame":
         if column.null_count and column.type in nullable:
             frame.isetitem(place, column.to_pandas(types_mapper=nullable.get))
     return frame
+
+
+def to_arrow(frame: "pd.DataFrame") -> pa.Table:
+    return pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from graphphon.errors import QueryError, StoreError
+from graphphon.parallel.memory import check_fits
 from graphphon.schema import TABLES
 from graphphon.schema.model import Type
 from graphphon.store.manifest import File, Side
@@ -31,6 +32,7 @@ SQL_TYPES: dict[Type, str] = {
     "boolean": "BOOLEAN",
     "vector": "FLOAT[]",
 }
+TO_A_FILE = "Select less, or stream it to a file with -o or write()."
 _BATCH_ROWS = 122_880
 
 
@@ -63,6 +65,8 @@ class Query:
     sql: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pa.Table] = field(default_factory=dict)
+    views: dict[str, str] = field(default_factory=dict)
+    bytes_per_row: int = 0
 
 
 class Database:
@@ -91,6 +95,18 @@ class Database:
             table = result.to_arrow_table()
         return table.cast(_without_decimals(table.schema))
 
+    def table_within_memory(self, query: Query) -> pa.Table:
+        """Return a result whose size cannot be told beforehand, or stop once it is too large."""
+        import pyarrow as pa
+
+        with self.batches(query) as batches:
+            kept, size = [], 0
+            for batch in batches:
+                kept.append(batch)
+                size += batch.nbytes
+                check_fits(size, f"the first {_BATCH_ROWS * len(kept):,} rows alone", TO_A_FILE)
+            return pa.Table.from_batches(kept, batches.schema)
+
     def rows(self, query: Query) -> list[tuple[Any, ...]]:
         with self._running(query) as result:
             return result.fetchall()
@@ -114,6 +130,8 @@ class Database:
             with self._connection.cursor() as cursor:
                 for name, table in query.tables.items():
                     cursor.register(name, table)
+                for name, sql in query.views.items():
+                    cursor.execute(f"CREATE TEMP VIEW {quoted(name)} AS {sql}")
                 yield cursor.sql(query.sql, params=query.parameters or None)
         except duckdb.Error as error:
             raise self._explained(error) from None

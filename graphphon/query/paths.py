@@ -90,7 +90,10 @@ class Scope:
             for own, kind in side.columns.items():
                 if own.casefold() == folded and side.files:
                     joined = self._join(scan(self._snapshot, side), f"{{}}.id = {alias}.id")
-                    places.append((f"{joined}.{quoted(own)}", kind))
+                    is_member = f"({joined}.id IS NOT NULL)"
+                    places.append(
+                        (is_member if side.kind == "subset" else f"{joined}.{quoted(own)}", kind)
+                    )
                     if side.kind == "result":
                         self._warn_if_stale(side.name)
         declared = next((own for own in node.properties if own.name == folded), None)

@@ -17,6 +17,8 @@ from graphphon.schema import LANDMARK_KINDS, Node
 Conditions = Sequence[Sequence[Expression]]
 """Alternatives, of which one must hold whole."""
 
+_BYTES = {"text": 16, "vector": 1450}
+
 
 def select(
     context: Context,
@@ -37,7 +39,7 @@ def select(
         if count > 1:
             raise QueryError(f"two columns are called {name!r}. Rename one with AS.")
 
-    selected, groups, aggregated = [], [], False
+    selected, groups, aggregated, width = [], [], False, 0
     for place, column in enumerate(columns, start=1):
         try:
             value = translate(column, scope)
@@ -47,6 +49,7 @@ def select(
             selected.append(f"NULL::DOUBLE AS {quoted(column.name)}")
             continue
         selected.append(f"{value.sql} AS {quoted(column.name)}")
+        width += _BYTES.get(value.type or "", 8)
         aggregated |= value.is_aggregate
         groups += [] if value.is_aggregate else [str(place)]
 
@@ -55,7 +58,7 @@ def select(
     else:
         ending = f"GROUP BY {', '.join(groups)} ORDER BY {', '.join(groups)}" if groups else ""
     sql = f"SELECT {', '.join(selected)}\nFROM {scope.sql()}\nWHERE {where}\n{ending}"
-    return replace(context.query, sql=sql)
+    return replace(context.query, sql=sql, bytes_per_row=0 if aggregated else width)
 
 
 def path(name: str, *, start: tuple[str, ...] = ()) -> Expression:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from graphphon.errors import QueryError, suggestion
-from graphphon.schema.model import Node, Property, Relation, Table
+from graphphon.schema.model import Link, Node, Property, Relation, Table
 
 LANDMARK_KINDS = ("AC", "A", "V")
 
@@ -46,7 +46,7 @@ def _spoken(inverse: str) -> tuple[Relation, ...]:
 
 
 def _chained(node: str) -> tuple[Relation, ...]:
-    return Relation("next", node, "NEXT"), Relation("prev", node, "PREV")
+    return Relation("next", node, "NEXT"), Relation("prev", node, "NEXT", backward=True)
 
 
 _NODES = (
@@ -236,7 +236,7 @@ _NODES = (
             Property("source", "text", "annotated or detected"),
             Property("confidence", "number", "of a detected landmark, from 0 to 1"),
         ),
-        relations=(Relation("token", "Token", "LANDMARK_OF", "landmarks"),),
+        relations=(Relation("token", "Token", "HAS_LANDMARK", "landmarks", backward=True),),
         bookkeeping=(_SOURCE,),
     ),
     Node(
@@ -359,3 +359,19 @@ def to_many(node: Node) -> dict[str, tuple[Node, Relation]]:
         for relation in source.relations
         if relation.inverse and relation.target == node.name
     }
+
+
+def edge_types() -> dict[str, list[Link]]:
+    """Return the graph's edges by their names, as SQL, Cypher and exports show them."""
+    links: dict[str, list[Link]] = {}
+    for node in _NODES:
+        for to in (relation for relation in node.relations if relation.name != "prev"):
+            forward = Link(node.name, to.target, node.name, "id", to.column)
+            backward = Link(to.target, node.name, node.name, to.column, "id")
+            links.setdefault(to.edge, []).append(backward if to.backward else forward)
+    for edge in _EDGES:
+        (start, end), own = edge.relations[:2], tuple(found.name for found in edge.properties)
+        links[edge.name] = [
+            Link(start.target, end.target, edge.name, start.column, end.column, own)
+        ]
+    return links

@@ -24,10 +24,24 @@ class Relation:
     edge: str
     inverse: str | None = None
     """The name of the to-many relation that leads back from the target."""
+    backward: bool = False
+    """Its edges point from the target to this node."""
 
     @property
     def column(self) -> str:
         return f"{self.name}_id"
+
+
+@dataclass(frozen=True)
+class Link:
+    """The edges of one type from one node type to another, and the columns that hold them."""
+
+    source: str
+    target: str
+    table: str
+    source_column: str
+    target_column: str
+    properties: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

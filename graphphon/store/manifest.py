@@ -30,7 +30,7 @@ class Side(msgspec.Struct):
     """More properties of one node type, in files keyed by `id`."""
 
     node: str
-    kind: Literal["imported", "measure", "result", "annotated"]
+    kind: Literal["imported", "measure", "result", "subset", "annotated"]
     name: str
     parameters: dict[str, Any] = {}
     columns: dict[str, Type] = {}

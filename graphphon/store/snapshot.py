@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from pyarrow.compute import Expression
 
-_PRECEDENCE = ("annotated", "imported", "result", "measure")
+_PRECEDENCE = ("annotated", "imported", "subset", "result", "measure")
 
 
 @dataclass

@@ -72,6 +72,16 @@ class Store:
             yield pending.transaction
 
     @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Let transactions inside be read, and then undo them."""
+        with self.transaction() as change:
+            before = copy.deepcopy(change.manifest)
+            try:
+                yield
+            finally:
+                change.manifest = before
+
+    @contextmanager
     def _commit(self) -> Iterator[Transaction]:
         from graphphon.store.transaction import Transaction
 

@@ -22,6 +22,7 @@ from graphphon.store.manifest import Settings
 from graphphon.store.snapshot import Snapshot
 
 STRUCTURE = ("Utterance", "WordToken", "Syllable", "Token")
+EXCERPT = "excerpt"  # the digest of a source that is only partly here, and cannot be built again
 INTERVALS_AT_ONCE = 400_000
 
 _SPAN = ["source_id", "talker_id", "start_time", "end_time"]
@@ -98,6 +99,7 @@ def _rebuild(edit: Edit, phonotactics: Phonotactics, alphabet: str) -> None:
     edit.checkpoint()
     utterances = edit.before.read("Utterance", ["source_id", "n_words", "n_phones"]).to_pandas()
     sizes = utterances.groupby("source_id").sum().sum(axis=1)
+    sizes = sizes[[edit.catalog.sources[key]["digest"] != EXCERPT for key in sizes.index]]
     for node in STRUCTURE:
         edit.change.delete(node, "source_id", sizes.index.to_numpy())
     dictionary = dictionary_for(edit.vocabulary.known["Word"], alphabet, edit.change)

@@ -5,12 +5,12 @@ from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from graphphon.corpus.importing.removal import Removal
 from graphphon.corpus.importing.vocabulary import Vocabulary, dictionary_for
 from graphphon.enrich.neighbors import find_neighbors
 from graphphon.enrich.runs import nullable
+from graphphon.export.frames import to_arrow
 from graphphon.phones.alphabets import features_of, likeliest_alphabet
 from graphphon.phones.labels import is_unknown
 from graphphon.store.snapshot import Snapshot
@@ -31,7 +31,7 @@ def write_lexicon(change: Transaction, vocabulary: Vocabulary, removal: Removal)
     listed = _tally(change, "Token", ["word_id", "talker_id"], only_with="digest")
     noted = _tally(change, "Annotation", ["talker_id"])
     talkers = pd.concat([table["talker_id"] for table in (said, spoken, noted)])
-    change.replace("Talker", _arrow(in_use("Talker", "name", talkers.unique())))
+    change.replace("Talker", to_arrow(in_use("Talker", "name", talkers.unique())))
 
     word_usage = _usage(pd.concat([said, listed]), "word_id")
     words = in_use("Word", "text", word_usage.index).join(word_usage, on="id")
@@ -59,19 +59,19 @@ def write_lexicon(change: Transaction, vocabulary: Vocabulary, removal: Removal)
     forms = forms.assign(
         in_dictionary=forms["rank"] >= 0, n_phones=forms["phones"].str.count(" ") + 1
     )
-    change.replace("Pronunciation", _arrow(forms))
+    change.replace("Pronunciation", to_arrow(forms))
 
     usual = _usual_forms(forms, words)
     neighbors = find_neighbors(usual)
     density = neighbors["word"].value_counts().reindex(usual.index, fill_value=0)
-    change.replace("Word", _arrow(words.assign(n_neighbors=words["id"].map(density))))
+    change.replace("Word", to_arrow(words.assign(n_neighbors=words["id"].map(density))))
     change.replace("NEIGHBOR", _neighbor_edges(neighbors, vocabulary))
 
     expected = vocabulary.ids("Phone", entered["phones"].str.split(" ").explode())
     phones = in_use("Phone", "symbol", [*heard, *np.unique(expected)])
     features = [features_of(symbol, alphabet) for symbol in phones["symbol"].tolist()]
     described = pd.DataFrame([asdict(found) if found else {} for found in features], phones.index)
-    change.replace("Phone", _arrow(phones.join(described)))
+    change.replace("Phone", to_arrow(phones.join(described)))
     return alphabet
 
 
@@ -111,7 +111,3 @@ def _neighbor_edges(neighbors: pd.DataFrame, vocabulary: Vocabulary) -> dict[str
         ids = vocabulary.ids("Phone", neighbors[name])
         edges[f"{name}_id"] = nullable(ids, ids >= 0)
     return edges
-
-
-def _arrow(frame: pd.DataFrame) -> pa.Table:
-    return pa.Table.from_pandas(frame, preserve_index=False)

@@ -1,0 +1,70 @@
+"""How words tie talkers together: the graph between talkers, and each token's partners."""
+
+import random
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from graphphon.eigenmap.blocks import Edges, joined
+from graphphon.eigenmap.weights import Weights
+from graphphon.errors import AnalysisError
+
+_WEAK = 0.25  # of the median talker's share
+
+
+def talker_weights(weights: Weights) -> np.ndarray:
+    """Return the summed weight of the word edges between each two talkers."""
+    talkers, count = weights.design.talkers, len(weights.design.talker_names)
+    sums = np.zeros((count, count))
+    for i, j, similarities in weights.same_word.pairs():
+        np.add.at(sums, (talkers[i], talkers[j]), similarities)
+    return (1 - weights.mu) * (sums + sums.T)
+
+
+def talker_ties(weights: Weights) -> pd.DataFrame:
+    """Return how firmly each talker is tied in, and their place in the graph between talkers."""
+    import igraph
+
+    design, between = weights.design, talker_weights(weights)
+    graph = igraph.Graph.Weighted_Adjacency(between, mode="undirected")
+    strengths = graph.es["weight"] if graph.ecount() else None
+    igraph.set_random_number_generator(random.Random(0))
+    try:
+        communities = graph.community_multilevel(strengths).membership
+    finally:
+        igraph.set_random_number_generator(random)
+    share = between.sum(axis=1) / np.bincount(design.talkers, weights @ np.ones(len(weights)))
+    said = design.coverage() > 0
+    return pd.DataFrame(
+        {
+            "talker": design.talker_names,
+            "tokens": np.bincount(design.talkers),
+            "shared_words": said.astype(int) @ (said.sum(axis=0) > 1),
+            "weight": between.sum(axis=1),
+            "share": share,
+            "is_weak": share <= _WEAK * np.median(share),
+            "component": np.add(graph.connected_components().membership, 1),
+            "community": np.add(communities, 1),
+            "centrality": graph.pagerank(weights=strengths),
+        }
+    )
+
+
+def strongest(batches: Iterable[Edges], k: int) -> pd.DataFrame:
+    """Return each token's k strongest edges: `token`, `partner`, `value` and `rank`."""
+    if k < 1:
+        raise AnalysisError(f"k must be 1 or more, not {k}.")
+
+    def best(tokens: np.ndarray, partners: np.ndarray, values: np.ndarray) -> pd.DataFrame:
+        order = np.lexsort((partners, -values, tokens))
+        edges = pd.DataFrame({"token": tokens, "partner": partners, "value": values}).take(order)
+        edges["rank"] = edges.groupby("token").cumcount() + 1
+        return edges[edges["rank"] <= k]
+
+    kept = (best(np.append(i, j), np.append(j, i), np.tile(values, 2)) for i, j, values in batches)
+    return best(
+        *joined(
+            (p["token"].to_numpy(), p["partner"].to_numpy(), p["value"].to_numpy()) for p in kept
+        )
+    )
