@@ -7,7 +7,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-ALL = ("eigenmap", "exemplar", "importing")
+ALL = ("eigenmap", "exemplar", "importing", "queries")
 
 logging.disable(logging.WARNING)
 seed = secrets.randbelow(10_000)

@@ -9,6 +9,8 @@ from graphphon.studies.synthetic import script_textgrid
 from graphphon.synthesis.inventory import invented_words, zipf_choice
 from graphphon.synthesis.script import Voice, write_script
 
+WORDS_AN_HOUR = 6500
+
 
 def write_corpus(folder, *, n_files, words_per_file, seed, n_talkers=50, distinct=None):
     """Write MFA's layout. Only `distinct` grids are made up; further files repeat them."""

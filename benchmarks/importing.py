@@ -6,10 +6,8 @@ from itertools import count
 
 import graphphon as gp
 from benchmarks import praatio_script
-from benchmarks.corpora import write_corpus
+from benchmarks.corpora import WORDS_AN_HOUR, write_corpus
 from benchmarks.timing import best_of, compare, peak_megabytes, python, report
-
-WORDS_AN_HOUR = 6500
 
 
 def run(seed, scratch):

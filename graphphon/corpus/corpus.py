@@ -73,7 +73,7 @@ class Corpus:
         return read_only_query(self.store.snapshot(), self.database, statement, parameters)
 
     def cypher(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
-        """Run one read-only Cypher statement, on a copy that is made anew when the store changes."""
+        """Run one read-only Cypher statement, on a copy that follows the store."""
         from graphphon.export.frames import to_frame
 
         return to_frame(self._cypher.run(self.store.snapshot(), statement, parameters))

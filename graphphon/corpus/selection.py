@@ -113,7 +113,9 @@ class Selection:
         Args:
             padding: seconds of audio to keep on each side of a clip.
         """
-        from graphphon.corpus.excerpts import write_clips, write_store, write_textgrids
+        from graphphon.corpus.excerpts.clips import write_clips
+        from graphphon.corpus.excerpts.store import write_store
+        from graphphon.corpus.excerpts.textgrids import write_textgrids
         from graphphon.export.files import staged
 
         clips = partial(write_clips, padding=padding)

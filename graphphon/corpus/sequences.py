@@ -81,7 +81,8 @@ class Sequences:
             ways = ["next." * place for place in range(sum(shape))]
             span = (
                 f"id AS first, {ways[-1]}id AS last, talker, recording, start_time",
-                f"{ways[-1]}end_time AS end_time, round({ways[-1]}end_time - start_time, 9) AS duration",
+                f"{ways[-1]}end_time AS end_time",
+                f"round({ways[-1]}end_time - start_time, 9) AS duration",
                 f"concat_ws(' ', {', '.join(way + key for way in ways)}) AS labels",
             )
             tables.append(self._anchored(shape, 0).table(*span, *columns))

@@ -90,7 +90,7 @@ class SimilarityGraph(Exportable):
         )
 
     def talkers(self) -> pd.DataFrame:
-        """Return how each talker is tied to the others, the weakest first. See docs/eigenmaps.md."""
+        """Return how each talker is tied in, the weakest first. See docs/eigenmaps.md."""
         return talker_ties(self.weights).sort_values("share", ignore_index=True)
 
     def partners(self, k: int = 3) -> pd.DataFrame:

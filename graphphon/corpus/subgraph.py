@@ -44,7 +44,8 @@ def subgraph(selection: Selection, follow: Sequence[str], hops: int) -> Property
     edges = defaultdict(list)
     for name, links in edge_types().items():
         for link in (link for link in links if {link.source, link.target} <= members.keys()):
-            sql = f"FROM ({edge_view(snapshot, link)}) WHERE source IN (FROM a) AND target IN (FROM b)"
+            inside = "source IN (FROM a) AND target IN (FROM b)"
+            sql = f"FROM ({edge_view(snapshot, link)}) WHERE {inside}"
             edges[name].append(
                 database.table(_among(sql, a=members[link.source], b=members[link.target]))
             )
@@ -75,7 +76,8 @@ def reached(
         for node, ids in frontier.items():
             for name, table, here, there, target in _steps(node):
                 if name in follow:
-                    sql = f"SELECT DISTINCT {there} FROM {scan(snapshot, table)} WHERE {here} IN (FROM a)"
+                    rows = f"{scan(snapshot, table)} WHERE {here} IN (FROM a)"
+                    sql = f"SELECT DISTINCT {there} FROM {rows}"
                     found[target].append(
                         selection.corpus.database.table(_among(sql, a=ids))[there].drop_null()
                     )
@@ -90,7 +92,7 @@ def reached(
 
 
 def _steps(node: str) -> Iterator[tuple[str, str, str, str, str]]:
-    """Yield each relation's name, the table and its two columns that give it, and where it leads."""
+    """Yield each relation's name, the table and two columns that give it, and its target."""
     for relation in NODES[node].relations:
         yield relation.name, node, "id", relation.column, relation.target
     for name, (source, back) in to_many(NODES[node]).items():

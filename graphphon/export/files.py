@@ -1,6 +1,7 @@
 """Writing a file or folder whole or not at all, and never over another unasked."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -34,3 +35,16 @@ def staged(path: str | os.PathLike[str], *, overwrite: bool) -> Iterator[Path]:
         (scratch / target.name).replace(target)
     finally:
         shutil.rmtree(scratch)
+
+
+def file_name(text: str) -> str:
+    """Return a label as a name that is safe on any system and cannot leave its folder."""
+    return re.sub(r"[^\w.-]|^\.|\.$", "-", text).encode()[:150].decode(errors="ignore") or "-"
+
+
+def unused_path(stem: Path, suffix: str) -> Path:
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    path, number = stem.with_name(stem.name + suffix), 1
+    while path.exists():
+        path = stem.with_name(f"{stem.name}-{(number := number + 1)}{suffix}")
+    return path

@@ -88,7 +88,7 @@ def _build(folder: Path, snapshot: Snapshot, database: Database, ladybug: Module
     scratch = folder / "rows.parquet"
 
     def staged(sql: str) -> tuple[list[str], int]:
-        """Write a query's rows to the scratch file. Return its columns, declared, and its length."""
+        """Write a query's rows to the scratch file. Return its declared columns and length."""
         with (
             database.batches(Query(sql)) as batches,
             pq.ParquetWriter(scratch, batches.schema) as writer,

@@ -24,6 +24,7 @@ _WAYS_TO_FILL = {
     ),
     **dict.fromkeys(("next", "prev"), "Rows of a token table have no order."),
 }
+_UNIQUELY_NAMED = ("Talker", "Recording", "Word", "Phone")
 
 
 class UnfilledError(QueryError):
@@ -82,6 +83,21 @@ class Scope:
             else:
                 self._unknown(node, steps, at)
         return self._property(node, alias, node.key, steps) or self._unknown(node, (node.key,), 0)
+
+    def group_key(self, steps: Steps) -> tuple[str, str] | None:
+        """For a path to a talker, word or the like, return its foreign key and SQL for its name.
+
+        Grouping by the key and naming the groups afterwards spares a join of every row.
+        """
+        node = self.node
+        for step in steps:
+            if not (relation := relation_named(node, step)):
+                return None
+            node = NODES[relation.target]
+        if not steps or node.name not in _UNIQUELY_NAMED:
+            return None
+        key, names = self.column((*steps, "id")).sql, scan(self._snapshot, node.name)
+        return key, f"(SELECT {node.key} FROM {names} AS named WHERE named.id = {key})"
 
     def _property(self, node: Node, alias: str, name: str, way: Steps) -> Column | None:
         """Return a property from wherever it is kept. The user's own values come first."""

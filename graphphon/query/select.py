@@ -10,7 +10,7 @@ from sqlglot import exp
 from graphphon.errors import QueryError
 from graphphon.query.database import Query, quoted
 from graphphon.query.paths import Context, Scope, UnfilledError
-from graphphon.query.syntax import Expression, parse_columns
+from graphphon.query.syntax import Expression, Steps, parse_columns, steps_of
 from graphphon.query.translate import check_condition, translate
 from graphphon.schema import LANDMARK_KINDS, Node
 
@@ -39,26 +39,39 @@ def select(
         if count > 1:
             raise QueryError(f"two columns are called {name!r}. Rename one with AS.")
 
-    selected, groups, aggregated, width = [], [], False, 0
-    for place, column in enumerate(columns, start=1):
+    # Bare paths come last, as it is known by then whether they are groups.
+    selected, groups, aggregated, width = {}, {}, False, 0
+    numbered = sorted(enumerate(columns, start=1), key=lambda item: bool(_bare(item[1])))
+    for place, column in numbered:
         try:
+            if aggregated and (late := scope.group_key(_bare(column))):
+                groups[place], selected[place] = late
+                continue
             value = translate(column, scope)
         except UnfilledError:
             if not unfilled_as_null:
                 raise
-            selected.append(f"NULL::DOUBLE AS {quoted(column.name)}")
+            selected[place] = "NULL::DOUBLE"
             continue
-        selected.append(f"{value.sql} AS {quoted(column.name)}")
+        selected[place] = value.sql
         width += _BYTES.get(value.type or "", 8)
         aggregated |= value.is_aggregate
-        groups += [] if value.is_aggregate else [str(place)]
+        groups |= {} if value.is_aggregate else {place: str(place)}
 
     if not aggregated:
         ending = f"ORDER BY {', '.join(f'{scope.alias}.{name}' for name in node.order)}"
     else:
-        ending = f"GROUP BY {', '.join(groups)} ORDER BY {', '.join(groups)}" if groups else ""
-    sql = f"SELECT {', '.join(selected)}\nFROM {scope.sql()}\nWHERE {where}\n{ending}"
+        order = ", ".join(map(str, sorted(groups)))
+        ending = f"GROUP BY {', '.join(groups.values())} ORDER BY {order}" if groups else ""
+    named = (f"{selected[at]} AS {quoted(column.name)}" for at, column in enumerate(columns, 1))
+    sql = f"SELECT {', '.join(named)}\nFROM {scope.sql()}\nWHERE {where}\n{ending}"
     return replace(context.query, sql=sql, bytes_per_row=0 if aggregated else width)
+
+
+def _bare(column: Expression) -> Steps:
+    """Return the steps of a column that is one path and no more, or else none."""
+    steps = steps_of(column.tree.unalias())
+    return (*column.start, *steps) if steps else ()
 
 
 def path(name: str, *, start: tuple[str, ...] = ()) -> Expression:

@@ -1,0 +1,1 @@
+"""A selection as things to take elsewhere: TextGrids, audio clips, or a store of its own."""
