@@ -21,6 +21,26 @@ class Header(NamedTuple):
     duration: float
 
 
+class Stretch(NamedTuple):
+    """Some samples of one channel, and the time of the first in its recording."""
+
+    samples: Samples
+    sample_rate: int
+    start: float
+
+    @property
+    def duration(self) -> float:
+        return len(self.samples) / self.sample_rate
+
+    def cut(self, start: float, end: float) -> "Stretch":
+        """Return exactly this span, with zeros for what lies outside the audio."""
+        rate = self.sample_rate
+        first, last = to_samples([start - self.start, end - self.start], rate).tolist()
+        inside, samples = self.samples[max(first, 0) : max(last, 0)], np.zeros(last - first, "f4")
+        samples[max(-first, 0) :][: len(inside)] = inside
+        return Stretch(samples, rate, self.start + first / rate)
+
+
 class Audio:
     """An open audio file. Only the stretches asked for are decoded."""
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import fft
 
+from graphphon.acoustics.audio import Stretch
 from graphphon.acoustics.moments import moments_of
-from graphphon.acoustics.praat import Stretch, Values, formants_at, pitch_near
+from graphphon.acoustics.praat import Values, formants_at, pitch_near
 from graphphon.schema.time import to_samples
 
 DELTA = 0.08  # a delta is the value this much later minus the value now

@@ -1,12 +1,11 @@
 """Praat's own pitch and formant analyses, of a short stretch at a time."""
 
-from typing import NamedTuple
 
 import numpy as np
 import parselmouth
 from numpy.typing import ArrayLike, NDArray
 
-from graphphon.acoustics.audio import Samples
+from graphphon.acoustics.audio import Stretch
 
 Values = NDArray[np.float64]
 
@@ -15,17 +14,8 @@ _STEP = 0.005
 _NEAREST_VOICING = 0.03
 
 
-class Stretch(NamedTuple):
-    samples: Samples
-    sample_rate: int
-    start: float
-
-    def sound(self) -> parselmouth.Sound:
-        return parselmouth.Sound(self.samples.astype(np.float64), self.sample_rate, self.start)
-
-    @property
-    def duration(self) -> float:
-        return len(self.samples) / self.sample_rate
+def as_sound(stretch: Stretch) -> parselmouth.Sound:
+    return parselmouth.Sound(stretch.samples.astype(np.float64), stretch.sample_rate, stretch.start)
 
 
 def pitch_near(
@@ -35,7 +25,7 @@ def pitch_near(
     times = np.asarray(times)
     if stretch.duration <= 3 / floor + _STEP:
         return np.full(len(times), np.nan)
-    pitch = stretch.sound().to_pitch_ac(_STEP, floor, pitch_ceiling=ceiling)
+    pitch = as_sound(stretch).to_pitch_ac(_STEP, floor, pitch_ceiling=ceiling)
     hertz = pitch.selected_array["frequency"]
     distances = np.where(hertz > 0, np.abs(pitch.xs() - times[:, None]), np.inf)
     return np.where(
@@ -50,7 +40,7 @@ def formants_at(stretch: Stretch, times: ArrayLike, *, ceiling: float = 5500) ->
         return np.full((len(times), 3), np.nan)
     # Five formants fit under the ceiling. Narrower audio holds fewer, and one per 1100 Hz is kept.
     usable = min(ceiling, stretch.sample_rate / 2)
-    formant = stretch.sound().to_formant_burg(_STEP, round(10 * usable / ceiling) / 2, usable)
+    formant = as_sound(stretch).to_formant_burg(_STEP, round(10 * usable / ceiling) / 2, usable)
     return np.array(
         [[formant.get_value_at_time(n, time) for n in (1, 2, 3)] for time in times.tolist()]
     )

@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import sqlglot
@@ -107,6 +108,7 @@ def paths_in(node: exp.Expr, depth: int = 0) -> Iterator[tuple[Steps, int]]:
             yield from paths_in(child, depth + (is_aggregate(child) and not is_filtered))
 
 
+@lru_cache(maxsize=256)
 def _tokens(text: str) -> list[sqlglot.Token]:
     try:
         return sqlglot.tokenize(text, dialect="duckdb")

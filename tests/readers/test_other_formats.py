@@ -108,9 +108,9 @@ def test_a_timit_closure_and_its_release_are_one_token_with_landmarks(tmp_path):
     corpus = imported(
         tmp_path, {f"TEST/DR3/FABC0/{name.upper()}": x for name, x in timit(tiers).items()}
     )
-    assert corpus.tokens("NOT phone.is_vowel").table("phone, duration, AC, A, word").astype(object).fillna(
-        0
-    ).to_numpy().tolist() == [
+    assert corpus.tokens("NOT phone.is_vowel").table("phone, duration, AC, A, word").astype(
+        object
+    ).fillna(0).to_numpy().tolist() == [
         ["k", 0.1, 0, 0, "a"],
         ["t", 0.2, 0.3, 0.4, "a"],
         ["jh", 0.2, 0.6, 0, "b"],

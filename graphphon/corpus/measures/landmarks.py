@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from graphphon.acoustics.audio import Stretch
 from graphphon.acoustics.cues import CUES, DELTA, vowel_peak
-from graphphon.acoustics.praat import CONTEXT, Stretch
+from graphphon.acoustics.praat import CONTEXT
 from graphphon.corpus.measures.measure import LeftOut, Measure, each_recording, fault_of
 from graphphon.corpus.measures.planning import NO_BURST, analysis_rate, audio_rows
 from graphphon.errors import AnalysisError
