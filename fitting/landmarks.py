@@ -23,8 +23,13 @@ from graphphon.landmarks.release import AFTER, BEFORE, find_release
 WEIGHTS = Path(network.__file__).with_name("weights.npz")
 # How many varied copies of each stop are made. The poster's test sets are never fitted on.
 COPIES = {
-    "timit": 36, "burst only": 8, "onset only": 4, "unreleased": 6, "no stop": 2,
-    "laboratory": 14, "synthetic": 4,
+    "timit": 36,
+    "burst only": 8,
+    "onset only": 4,
+    "unreleased": 6,
+    "no stop": 2,
+    "laboratory": 14,
+    "synthetic": 4,
 }
 N_SCORED, WIDTH, STEPS, BATCH, FOLDS = 240, 32, 4000, 32, 4
 

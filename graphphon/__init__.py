@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from graphphon.corpus.selection import Selection
     from graphphon.eigenmap.estimator import AlignedEigenmap
     from graphphon.exemplar.memory import ExemplarMemory
+    from graphphon.parallel.executor import cluster
 
 # Loaded on first use, so that importing the package costs nothing.
 _HOMES = {
@@ -23,6 +24,7 @@ _HOMES = {
     "Corpus": "corpus.corpus",
     "ExemplarMemory": "exemplar.memory",
     "Selection": "corpus.selection",
+    "cluster": "parallel.executor",
     "excitation_patterns": "acoustics.excitation",
     "import_corpus": "corpus.corpus",
     "open": "corpus.corpus",
@@ -38,6 +40,7 @@ __all__ = [
     "QueryError",
     "Selection",
     "StoreError",
+    "cluster",
     "excitation_patterns",
     "import_corpus",
     "open",

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from numbers import Real
 
 
 class GraphphonError(Exception):
@@ -22,6 +23,11 @@ class AnalysisError(GraphphonError, ValueError):
 
 class StoreError(GraphphonError):
     """A store is absent or damaged, or a change to it would lose something."""
+
+
+def check_between(value: object, least: float, most: float, what: str) -> None:
+    if not (isinstance(value, Real) and least <= float(value) <= most):
+        raise AnalysisError(f"{what} must be from {least:g} to {most:g}, not {value!r}.")
 
 
 def listing(items: Iterable[object], *, most: int = 8) -> str:

@@ -53,6 +53,12 @@ def study(synthetic_study, tmp_path):
     return gp.open(tmp_path / "study" / "study.gp")
 
 
+@pytest.fixture
+def unmarked(study):
+    """The same corpus as an aligner would leave it: with no landmarks."""
+    return gp.import_corpus(study.path.parent / "corpus", study.path.parent / "unmarked.gp")
+
+
 @pytest.fixture(scope="session")
 def an4(real_data, tmp_path_factory):
     return gp.import_corpus(real_data / "an4", tmp_path_factory.mktemp("an4") / "an4.gp")

@@ -32,6 +32,10 @@ class Stretch(NamedTuple):
     def duration(self) -> float:
         return len(self.samples) / self.sample_rate
 
+    @property
+    def end(self) -> float:
+        return self.start + self.duration
+
     def cut(self, start: float, end: float) -> "Stretch":
         """Return exactly this span, with zeros for what lies outside the audio."""
         rate = self.sample_rate

@@ -65,7 +65,7 @@ def _voice(stretch: Stretch, times: list[float], ceiling: float) -> Values:
     found = np.column_stack(
         [pitch_near(stretch, times), formants_at(stretch, times, ceiling=ceiling)]
     )
-    return np.where((np.array(times) <= stretch.start + stretch.duration)[:, None], found, np.nan)
+    return np.where((np.array(times) <= stretch.end)[:, None], found, np.nan)
 
 
 def _power_spectrum(stretch: Stretch, time: float) -> Values | None:

@@ -1,20 +1,18 @@
-"""Commands that measure audio and fit models."""
+"""Commands that fit models."""
 
 import logging
-from fractions import Fraction
 from typing import Annotated, Literal
-
-import typer
 
 import graphphon
 from graphphon.cli.options import (
     Output,
     Overwrite,
     SampleRate,
+    Scheduler,
     StorePath,
-    Where,
     WindowText,
     flag,
+    number_from,
     option,
     window_from,
 )
@@ -22,26 +20,6 @@ from graphphon.cli.output import check_output, emit
 from graphphon.errors import AnalysisError
 
 log = logging.getLogger(__name__)
-
-
-def measure(
-    store: StorePath,
-    name: Annotated[
-        str, typer.Argument(metavar="MEASURE", help="excitation, moments or landmarks.")
-    ],
-    where: Where = None,
-    window: WindowText = None,
-    sample_rate: SampleRate = None,
-    ceiling: Annotated[float | None, option("For formants. Default: 5500.", "HZ")] = None,
-) -> None:
-    """Measure tokens and store the values, where they are not stored yet."""
-    options = {
-        "window": window and window_from(window),
-        "sample_rate": sample_rate,
-        "ceiling": ceiling,
-    }
-    given = {key: value for key, value in options.items() if value is not None}
-    graphphon.open(store).tokens(where).measure(name, **given)
 
 
 def embed(
@@ -60,8 +38,12 @@ def embed(
         Literal["consistent", "poster"],
         option("By lexicon: consistent (the default) or poster.", "E"),
     ] = "consistent",
+    features: Annotated[
+        Literal["excitation", "dynamic"], option("excitation (the default) or dynamic.", "F")
+    ] = "excitation",
     window: WindowText = None,
     sample_rate: SampleRate = None,
+    scheduler: Scheduler = None,
     output: Output = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -73,14 +55,15 @@ def embed(
     check_output(output, overwrite)
     corpus = graphphon.open(store)
     new = [] if project is None else [corpus.tokens(project)]
-    with corpus.store.atomic():
+    with graphphon.cluster(scheduler), corpus.store.atomic():
         if train is not None:
             training, span = corpus.tokens(train), window_from(window or "auto")
             space = training.similarity_graph(
-                mu=_fraction(mu, "mu"),
+                mu=number_from(mu, "mu"),
                 group_by=group_by,
                 align_by=align_by,
                 window=span,
+                features=features,
                 sample_rate=sample_rate
                 or (lowest_sample_rate([training, *new], span) if new else None),
             ).eigenmap(dimensions)
@@ -93,13 +76,6 @@ def embed(
         if name and (train is not None or placed):
             space.save(name, projected=placed[0] if placed else None)
     emit(pd.concat([space.coordinates, *placed]), output, overwrite)
-
-
-def _fraction(text: str, what: str) -> float:
-    try:
-        return float(Fraction(text))
-    except (ValueError, ZeroDivisionError):
-        raise AnalysisError(f"{what} must be a number such as 0.2 or 1/6, not {text!r}.") from None
 
 
 def perceive(
@@ -127,6 +103,7 @@ def perceive(
         bool, flag("--listen", "Append each probe, and forget, before the next.")
     ] = False,
     trace: Annotated[bool, flag("--trace", "Give a row for each peak, not each probe.")] = False,
+    scheduler: Scheduler = None,
     output: Output = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -138,13 +115,13 @@ def perceive(
         raise AnalysisError("a listener hears everyone. Use --listen or --hold-out-talker.")
     corpus = graphphon.open(store)
     tokens = corpus.tokens(probes)
-    with corpus.store.atomic():
+    with graphphon.cluster(scheduler), corpus.store.atomic():
         if memory is not None:
             remembered = corpus.tokens(memory).exemplar_memory(
                 label or [],
                 preset=preset,
                 parameters=None if parameters is None else expressions_in(parameters),
-                rates=[_fraction(rate, "a rate") for rate in rates.split(",")],
+                rates=[number_from(rate, "a rate") for rate in rates.split(",")],
             )
         elif name:
             remembered = corpus.memory(name)

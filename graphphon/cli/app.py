@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import graphphon
-from graphphon.cli import analysing, importing, querying, studies
+from graphphon.cli import analysing, importing, measuring, querying, studies
 from graphphon.errors import GraphphonError
 
 app = typer.Typer(
@@ -25,7 +25,8 @@ app.command()(importing.annotate)
 app.command()(importing.restructure)
 app.command()(querying.query)
 app.command()(querying.export)
-app.command()(analysing.measure)
+app.command()(measuring.landmarks)
+app.command()(measuring.measure)
 app.command()(analysing.embed)
 app.command()(analysing.perceive)
 app.add_typer(studies.reproduce, name="reproduce")

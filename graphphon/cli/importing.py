@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import graphphon
-from graphphon.cli.options import Sheet, StorePath, flag, option, pairs
+from graphphon.cli.options import Scheduler, Sheet, StorePath, flag, option, pairs
 from graphphon.errors import InputError
 
 Pause = Annotated[
@@ -56,29 +56,31 @@ def import_(
         bool, flag("--skip-bad", "Import the rest if some files are broken.")
     ] = False,
     replace: Replace = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Read a corpus into a store, new or existing."""
-    graphphon.import_corpus(
-        source,
-        store,
-        format=format,
-        audio=audio,
-        talker=talker,
-        word_tier=word_tier,
-        phone_tier=phone_tier,
-        vot_tier=vot_tier,
-        burst_tier=burst_tier,
-        prevoiced=prevoiced,
-        channel=channel,
-        columns=pairs(column, "--column speaker=talker") or None,
-        time_unit=time_unit,
-        sheet=sheet,
-        pause=pause,
-        onsets=onsets,
-        dictionary=dictionary,
-        skip_bad=skip_bad,
-        replace=replace,
-    )
+    with graphphon.cluster(scheduler):
+        graphphon.import_corpus(
+            source,
+            store,
+            format=format,
+            audio=audio,
+            talker=talker,
+            word_tier=word_tier,
+            phone_tier=phone_tier,
+            vot_tier=vot_tier,
+            burst_tier=burst_tier,
+            prevoiced=prevoiced,
+            channel=channel,
+            columns=pairs(column, "--column speaker=talker") or None,
+            time_unit=time_unit,
+            sheet=sheet,
+            pause=pause,
+            onsets=onsets,
+            dictionary=dictionary,
+            skip_bad=skip_bad,
+            replace=replace,
+        )
 
 
 def annotate(

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,9 +26,10 @@ Overwrite = Annotated[bool, flag("--overwrite", "Replace the output if it exists
 Sheet = Annotated[str | None, option("Which sheet of a workbook.", "NAME")]
 WindowText = Annotated[
     str | None,
-    option("auto, burst, middle, or a start and an end: 'AC - 0.005, AC + 0.02'.", "WINDOW"),
+    option("auto, burst, middle, whole, or a start and an end: 'AC - 0.005, AC + 0.02'.", "WINDOW"),
 ]
 SampleRate = Annotated[int | None, option("The rate to analyse at. Default: the lowest.", "HZ")]
+Scheduler = Annotated[str | None, option("Run on this Dask cluster.", "ADDRESS")]
 
 
 def pairs(texts: list[str] | None, example: str) -> dict[str, str]:
@@ -37,6 +39,13 @@ def pairs(texts: list[str] | None, example: str) -> dict[str, str]:
     return {
         name.strip(): value.strip() for name, _, value in (t.partition("=") for t in texts or [])
     }
+
+
+def number_from(text: str, what: str) -> float:
+    try:
+        return float(Fraction(text))
+    except (ValueError, ZeroDivisionError, OverflowError):
+        raise InputError(f"{what} must be a number such as 0.2 or 1/6, not {text!r}.") from None
 
 
 def window_from(text: str) -> Any:

@@ -15,6 +15,7 @@ from graphphon.corpus.properties import (
     set_properties,
     stored_properties,
 )
+from graphphon.corpus.upkeep.measures import drop_outdated_measures
 from graphphon.errors import InputError, counted, listing, suggestion
 from graphphon.phones.labels import symbol_and_stress, word_text
 from graphphon.readers.cells import Cells, read_cells
@@ -69,6 +70,7 @@ def annotate(
         set_properties(change, node.name, "annotated", values, clear_blanks=replace)
         if node.name == "Phone":
             restructure(store, {}, replace=replace)
+        drop_outdated_measures(store)
         lacking = change.count(node.name) - len(values)
         rest = f" The table does not name the other {lacking:,}." if lacking else ""
         log.info("Set %s on %s.%s", listing(values.columns), counted(len(values), node.name), rest)
@@ -87,6 +89,7 @@ def remove(store: Store, node: Node, names: Sequence[str]) -> None:
         remove_properties(change, node.name, names)
         if node.name == "Phone":
             restructure(store, {}, replace=False)
+        drop_outdated_measures(store)
 
 
 def _node_ids(snapshot: Snapshot, node: Node, cells: Cells, column: str) -> pd.Series:

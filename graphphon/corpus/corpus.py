@@ -125,6 +125,12 @@ class Corpus:
 
         restructure(self.store, read_structure_options(pause, onsets, dictionary), replace=replace)
 
+    def correct_landmarks(self, textgrids: PathLike) -> None:
+        """Take in the landmarks that were moved, added or removed in exported TextGrids."""
+        from graphphon.corpus.corrections import correct_landmarks
+
+        correct_landmarks(self, Path(textgrids).expanduser())
+
     def space(self, name: str) -> Space:
         """Open a saved eigenmap."""
         from graphphon.corpus.saved_space import load_space

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from graphphon.acoustics.cues import CUES
+from graphphon.corpus.measures.detected import detect_missing
+from graphphon.corpus.measures.landmarks import CUE_PATHS
 from graphphon.corpus.measures.measure import LeftOut
 from graphphon.corpus.measures.planning import NO_BURST
 from graphphon.corpus.properties import ORIGINS
@@ -19,8 +20,6 @@ from graphphon.query.database import quoted
 from graphphon.schema import LANDMARK_KINDS
 
 log = logging.getLogger(__name__)
-
-_MEASURED = [f"{kind}.{name}" for kind, (_, names) in CUES.items() for name in names]
 
 
 @dataclass(frozen=True)
@@ -38,13 +37,14 @@ class Cues:
         """Return the cues that some tokens have, and their rows."""
         if not len(tokens):
             raise tokens.empty_error()
+        detect_missing(tokens, "AC", "A")
         paths = _own_parameters(tokens) if parameters is None else [*map(_checked, parameters)]
         missing = [path for path in paths if path not in _own_parameters(tokens)]
         has_audio = tokens.rows("count(recording.audio)").fillna(0).iloc[0, 0] > 0
         rate = None
         if has_audio and (missing or (not paths and parameters is None)):
             rate = tokens.measure("landmarks").measure.parameters["sample_rate"]
-            paths = _MEASURED if parameters is None else paths
+            paths = CUE_PATHS if parameters is None else paths
         for path in missing:
             tokens.query(_path(path))
 
@@ -68,6 +68,7 @@ class Cues:
         """Return the rows of other tokens, measured as the memory's own were."""
         if not len(tokens):
             raise tokens.empty_error()
+        detect_missing(tokens, *(kind for kind in self.kinds if kind != "V"))
         if self.sample_rate:
             tokens.measure("landmarks", sample_rate=self.sample_rate)
         return _complete(_rows(tokens, list(self.means)), self.kinds)

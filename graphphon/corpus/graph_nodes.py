@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.corpus.measures.measure import LeftOut
-from graphphon.corpus.measures.planning import Window, analysis_rate, window_rows
+from graphphon.corpus.measures.measure import LeftOut, Measure
+from graphphon.corpus.measures.planning import Window, analysis_rate
 from graphphon.corpus.measures.run import run_measure
-from graphphon.corpus.measures.spectral import Excitation
+from graphphon.corpus.measures.spectral import N_WINDOWS, Dynamic, Excitation
 from graphphon.corpus.selection import WHO, Selection
 from graphphon.eigenmap.similarity import Patterns
-from graphphon.errors import counted
+from graphphon.errors import AnalysisError, counted, suggestion
 from graphphon.store.manifest import Side
 from graphphon.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
 _USUAL_ALIGNMENT = ["word", "slot"]
+_FEATURES = ("excitation", "dynamic")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,25 @@ class Recipe:
     align_by: list[str]
     window: Window
     sample_rate: int | None
+    features: str
+
+    def __post_init__(self) -> None:
+        if self.features not in _FEATURES:
+            raise AnalysisError(
+                f"there are no features {self.features!r}. {suggestion(self.features, _FEATURES)}"
+            )
+        if self.features == "dynamic" and self.window != "auto":
+            raise AnalysisError("dynamic features have windows of their own. Leave out `window`.")
+
+    @property
+    def measure(self) -> Measure:
+        if self.features == "dynamic":
+            return Dynamic(sample_rate=self.sample_rate)
+        return Excitation(window=self.window, sample_rate=self.sample_rate)
+
+    @property
+    def n_windows(self) -> int:
+        return N_WINDOWS if self.features == "dynamic" else 1
 
 
 @dataclass(frozen=True)
@@ -58,8 +78,7 @@ class GraphNodes:
         is_unknown = rows["is_unknown"].fillna(False).astype(bool) & ("word" in recipe.align_by)
         tokens = rows[WHO].assign(group=group, alignment=alignment.where(~is_unknown))
 
-        measure = Excitation(window=recipe.window, sample_rate=recipe.sample_rate)
-        report, measured = run_measure(selection, measure)
+        report, measured = run_measure(selection, recipe.measure)
         tokens = tokens[tokens["id"].isin(measured)]
         if need_links and len(ungrouped := tokens["id"][tokens["group"].isna()]):
             report.left_out.add(f"with no {recipe.group_by}", ungrouped)
@@ -75,7 +94,10 @@ class GraphNodes:
 
 def lowest_sample_rate(selections: list[Selection], window: Window) -> int | None:
     """Return the one rate at which the tokens of all the selections can be compared."""
-    rates = [window_rows(selection, window, LeftOut())["sample_rate"] for selection in selections]
+    measure, rates = Excitation(window=window), []
+    for selection in selections:
+        measure.prepare(selection)
+        rates.append(measure.locate(selection, LeftOut())["sample_rate"])
     return analysis_rate(pd.concat(rates), None)
 
 
@@ -88,8 +110,9 @@ def _stored_patterns(snapshot: Snapshot, side: Side, ids: pd.Series) -> Patterns
     for file in side.files:
         places = wanted.get_indexer(snapshot.read_file(file, ["id"])["id"].to_numpy())
         if (places >= 0).any():
-            found = as_matrix(snapshot.read_file(file, ["excitation"])["excitation"])
+            vectors = snapshot.read_file(file, [side.name])[side.name]
+            found = as_matrix(vectors if (places >= 0).all() else vectors.filter(places >= 0))
             if not patterns.size:
                 patterns = np.zeros((len(wanted), found.shape[1]), np.float32)
-            patterns[places[places >= 0]] = found[places >= 0]
+            patterns[places[places >= 0]] = found
     return patterns

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from graphphon.corpus.upkeep.results import outdate_results_naming
 from graphphon.store.manifest import Side
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
@@ -49,6 +50,8 @@ def set_properties(
         else:
             merged[name] = column.astype("boolean") if is_bool_dtype(column) else column
     if not merged.equals(stored):
+        kept = merged.reindex(stored.index)
+        outdate_results_naming(change, [n for n in stored if _has_changed(stored[n], kept[n])])
         _write(change, node, origin, merged)
 
 
@@ -57,6 +60,7 @@ def remove_properties(change: Transaction, node: str, names: Collection[str]) ->
     for origin in ORIGINS:
         stored = stored_properties(change, node, origin)
         if doomed := [name for name in stored.columns if name.casefold() in folded]:
+            outdate_results_naming(change, doomed)
             _write(change, node, origin, stored.drop(columns=doomed))
 
 
@@ -82,6 +86,11 @@ def comparable(first: pd.Series, second: pd.Series) -> tuple[pd.Series, pd.Serie
         kinds.pop() if len(kinds) == 1 else "float64" if kinds == {"Int64", "float64"} else "str"
     )
     return first.astype(common), second.astype(common)
+
+
+def _has_changed(old: pd.Series, new: pd.Series) -> bool:
+    old, new = comparable(old, new)
+    return not old.equals(new)
 
 
 def _kind(column: pd.Series) -> str:

@@ -52,7 +52,7 @@ def recorded(snapshot: Snapshot, name: str, kind: Kind) -> Result:
     if name not in saved:
         raise StoreError(f"no {kind} is saved as {name!r}. {suggestion(name, saved)}")
     if saved[name].stale:
-        log.warning("The %s %r is out of date: its tokens have changed since.", kind, name)
+        log.warning("The %s %r is out of date: the corpus has changed since.", kind, name)
     return saved[name]
 
 

@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 
 from graphphon.corpus.cue_table import Cues
 from graphphon.corpus.importing.edit import matched_ids
-from graphphon.corpus.importing.removal import Ids, among
 from graphphon.corpus.memory import Memory
 from graphphon.corpus.results import record, recorded
 from graphphon.corpus.selection import WHO
@@ -21,6 +20,7 @@ from graphphon.enrich.runs import nullable
 from graphphon.exemplar.memory import ExemplarMemory
 from graphphon.export.frames import to_arrow, to_frame
 from graphphon.export.graphs import PropertyGraph
+from graphphon.store.ids import Ids, among
 from graphphon.store.manifest import Side
 from graphphon.store.transaction import Transaction
 
@@ -43,6 +43,8 @@ def save_memory(memory: Memory, name: str) -> None:
     parameters = {
         "selection": memory.selection,
         "labels": memory.labels,
+        "measures": ["release", "vowel peak"] if memory.cues.sample_rate else [],
+        "paths": [memory.selection, *memory.labels, *memory.cues.means],
         "settings": asdict(model.settings),
         "cues": asdict(memory.cues),
     }
@@ -80,6 +82,7 @@ def save_memory(memory: Memory, name: str) -> None:
 
 def load_memory(corpus: Corpus, name: str) -> Memory:
     snapshot = corpus.store.snapshot()
+    corpus.database.check_audio(snapshot)
     result = recorded(snapshot, name, "memory")
     saved, cues = result.parameters, Cues(**result.parameters["cues"])
     tokens, labels = (

@@ -43,6 +43,8 @@ def save_space(space: Space, name: str, projected: pd.DataFrame | None) -> None:
     parameters = {
         **space.about,
         "recipe": asdict(space.recipe),
+        "measures": [space.recipe.features],
+        "paths": [space.about["selection"], space.recipe.group_by, *space.recipe.align_by],
         "eigenvalues": space.eigenvalues.tolist(),
         "sharpness": sound_map.sharpness,
         "ridge": sound_map.ridge,
@@ -64,6 +66,7 @@ def save_space(space: Space, name: str, projected: pd.DataFrame | None) -> None:
 
 def load_space(corpus: Corpus, name: str) -> Space:
     snapshot = corpus.store.snapshot()
+    corpus.database.check_audio(snapshot)
     result = recorded(snapshot, name, "space")
     saved, tables = result.parameters, {k: snapshot.read_file(f) for k, f in result.files.items()}
     tokens, anchors = tables["tokens"].to_pandas(), tables["anchors"].to_pandas()
@@ -78,7 +81,13 @@ def load_space(corpus: Corpus, name: str) -> Space:
     )
     coefficients = anchors[dimensions].to_numpy()
     sound_map = SoundMap(
-        anchors["row"].to_numpy(), coefficients, saved["sharpness"], saved["ridge"]
+        anchors["row"].to_numpy(),
+        coefficients,
+        saved["sharpness"],
+        saved["ridge"],
+        recipe.n_windows,
     )
     about = {key: saved[key] for key in ("selection", "left_out")}
-    return Space(corpus, tokens[WHO], Projector(embedding, sound_map), recipe, about)
+    return Space(
+        corpus, tokens[WHO], Projector(embedding, recipe.n_windows, sound_map), recipe, about
+    )

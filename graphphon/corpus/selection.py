@@ -142,11 +142,45 @@ class Selection:
         with self.corpus.database.batches(self.query(*columns, **parameters)) as batches:
             write_table(batches, path, overwrite=overwrite)
 
-    def measure(self, name: str, /, **options: Any) -> Measured:
-        """Store a measure on these tokens, where it is not stored yet. See docs/measures.md."""
+    def detect_landmarks(self) -> Measured:
+        """Find AC, A and V for each stop before a vowel. Annotated landmarks still come first."""
+        from graphphon.corpus.measures.detected import detect_landmarks
+
+        return detect_landmarks(self.as_tokens())
+
+    def measure(self, measure: str | Callable[..., Any], /, **options: Any) -> Measured:
+        """Store a measure on these tokens, where it is not stored yet. See docs/measures.md.
+
+        >>> vowels.measure("formants", at=1 / 3)
+        >>> vowels.measure(lambda samples, sample_rate: samples.std(), name="rms")
+        """
         from graphphon.corpus.measures.named import measure_tokens
 
-        return measure_tokens(self.as_tokens(), name, options)
+        return measure_tokens(self.as_tokens(), measure, options)
+
+    def track(
+        self,
+        measure: str | Callable[..., Any],
+        /,
+        *columns: str,
+        normalize: str | None = None,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """Measure at several times in each token, and return a row for each time.
+
+        >>> vowels.track("pitch", "prev.phone", points=9, normalize="semitones")
+        """
+        from graphphon.corpus.measures.tracks import track_table
+
+        return track_table(self.as_tokens(), measure, columns, normalize, options)
+
+    def normalize(self, *paths: str, method: str = "z", by: str = "talker") -> Measured:
+        """Store each path as `F1_z` and the like, relative to these tokens of the same talker.
+
+        Args:
+            method: "z" (Lobanov), "nearey" or "semitones".
+        """
+        return self.measure("normalized", of=expressions_in(paths), method=method, by=by)
 
     def similarity_graph(
         self,
@@ -156,6 +190,7 @@ class Selection:
         align_by: str | Sequence[str] = ("word", "slot"),
         window: Window = "auto",
         sample_rate: int | None = None,
+        features: str = "excitation",
     ) -> SimilarityGraph:
         """Link these tokens by their excitation patterns, measuring any that are missing.
 
@@ -165,11 +200,12 @@ class Selection:
             align_by: the paths that tokens of two groups must share to be linked.
             window: where patterns are taken; see `measure`.
             sample_rate: to analyse at. By default the lowest among these tokens.
+            features: "excitation", or "dynamic" for patterns from the burst into the vowel.
         """
         from graphphon.corpus.graph_nodes import Recipe
         from graphphon.corpus.similarity_graph import SimilarityGraph
 
-        recipe = Recipe(mu, group_by, expressions_in(align_by), window, sample_rate)
+        recipe = Recipe(mu, group_by, expressions_in(align_by), window, sample_rate, features)
         return SimilarityGraph(self.as_tokens(), recipe)
 
     def exemplar_memory(

@@ -52,7 +52,7 @@ class SimilarityGraph(Exportable):
         """Fit the Laplacian eigenmap. A graph in pieces is an error that says who is cut off."""
         check_components(n_components, n_tokens=len(self))
         self.design.check_connected()
-        projector = Projector(embed(self.weights, n_components=n_components))
+        projector = Projector(embed(self.weights, n_components=n_components), self.recipe.n_windows)
         about = {"selection": str(self.selection), "left_out": len(self.left_out)}
         return Space(self.selection.corpus, self.tokens, projector, self.recipe, about)
 

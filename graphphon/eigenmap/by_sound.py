@@ -3,11 +3,14 @@
 The kernel is `S ** sharpness`. Sharpness and ridge are chosen by how well each training
 talker's coordinates are predicted from the other talkers', so no label and no new token has
 any say in them.
+
+S hardly hears the later windows of a dynamic pattern, which have little weight. Their kernel is
+a Gaussian on the shapes of all windows in dB.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +19,7 @@ from scipy import linalg
 from graphphon.eigenmap.blocks import Codes
 from graphphon.eigenmap.embedding import Coordinates, Embedding
 from graphphon.eigenmap.similarity import Factors, Patterns
+from graphphon.parallel.threads import thread_map
 
 _SHARPNESSES = np.array([0.5, 1, 2, 4])  # times the reciprocal of the median divergence
 _RIDGES = (0.03, 0.1, 0.3, 1.0)
@@ -25,6 +29,7 @@ _MOST_TOKENS_TO_TUNE_ON = 640
 _ROWS_AT_ONCE = 4096
 
 Matrix = NDArray[np.float64]
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -35,57 +40,91 @@ class SoundMap:
     coefficients: Coordinates
     sharpness: float
     ridge: float
+    n_windows: int
 
     @classmethod
-    def fit(cls, embedding: Embedding) -> Self:
-        sharpness, ridge = _cross_validated(embedding)
+    def fit(cls, embedding: Embedding, n_windows: int) -> Self:
         anchors = _sample(len(embedding.patterns), _MOST_ANCHORS)
-        root, targets = _ridge_system(embedding, anchors, sharpness, ridge)
-        return cls(anchors, root @ targets, sharpness, ridge)
+        unfitted = cls(anchors, np.empty(0), *_cross_validated(embedding, n_windows), n_windows)
+        root, targets = unfitted._ridge_system(embedding)
+        return replace(unfitted, coefficients=root @ targets)
 
     def place(self, embedding: Embedding, patterns: Patterns) -> Coordinates:
-        kernels = _kernels(patterns, embedding.patterns[self.anchors], self.sharpness)
-        return np.vstack([kernel @ self.coefficients for _, kernel in kernels])
+        return np.vstack(list(self._over_kernels(embedding, patterns, self._predicted)))
 
     def place_left_out(self, embedding: Embedding) -> Coordinates:
         """Return where each training token falls when the regression has not seen it."""
-        root, _ = _ridge_system(embedding, self.anchors, self.sharpness, self.ridge)
-        patterns, placed = embedding.patterns, np.empty_like(embedding.coordinates)
-        for rows, kernel in _kernels(patterns, patterns[self.anchors], self.sharpness):
+        root, _ = self._ridge_system(embedding)
+
+        def left_out(rows: slice, kernel: Matrix) -> Coordinates:
             leverage = np.square(kernel @ root).sum(axis=1, keepdims=True)
             own_share = leverage * embedding.coordinates[rows]
-            placed[rows] = (kernel @ self.coefficients - own_share) / (1 - leverage)
-        return placed
+            return (kernel @ self.coefficients - own_share) / (1 - leverage)
+
+        return np.vstack(list(self._over_kernels(embedding, embedding.patterns, left_out)))
+
+    def _predicted(self, _: slice, kernel: Matrix) -> Coordinates:
+        return kernel @ self.coefficients
+
+    def _ridge_system(self, embedding: Embedding) -> tuple[Matrix, Matrix]:
+        """Return R and T, such that the coefficients are `R T` and a token's leverage is `|k R|²`.
+
+        Features are Nyström's, so with every token an anchor this is exact kernel ridge regression.
+        """
+        at, coordinates = embedding.patterns[self.anchors], embedding.coordinates
+        basis = _basis(np.vstack(list(self._over_kernels(embedding, at, lambda _, kernel: kernel))))
+        gram, moments = np.zeros((len(at), len(at))), np.zeros((len(at), coordinates.shape[1]))
+        for square, product in self._over_kernels(
+            embedding, embedding.patterns, lambda rows, k: (k.T @ k, k.T @ coordinates[rows])
+        ):
+            gram += square
+            moments += product
+        lower = np.linalg.cholesky(basis.T @ gram @ basis + self.ridge * np.eye(basis.shape[1]))
+        root = linalg.solve_triangular(lower, basis.T, lower=True).T
+        return root, root.T @ moments
+
+    def _over_kernels(
+        self, embedding: Embedding, patterns: Patterns, use: Callable[[slice, Matrix], R]
+    ) -> Iterator[R]:
+        """Yield `use(rows, kernel)` for some patterns at a time, against the anchors."""
+        distances = _distances_to(embedding.patterns[self.anchors], self.n_windows)
+
+        def work(start: int) -> R:
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            return use(rows, np.exp(distances(patterns[rows]) * np.float64(-self.sharpness)))
+
+        starts = range(0, len(patterns), _ROWS_AT_ONCE)
+        return (thread_map if len(starts) > 1 else map)(work, starts)
 
 
-def _ridge_system(
-    embedding: Embedding, anchors: Codes, sharpness: float, ridge: float
-) -> tuple[Matrix, Matrix]:
-    """Return R and T, such that the coefficients are `R T` and a token's leverage is `|k R|²`.
+def _distances_to(anchors: Patterns, n_windows: int) -> Callable[[Patterns], Patterns]:
+    """Return a function from patterns to their distances from each anchor."""
+    if n_windows == 1:
+        reference = anchors.mean(axis=0)
+        known = Factors(anchors, reference)
+        return lambda patterns: -Factors(patterns, reference).log_similarity(known)
 
-    Features are Nyström's, so with every token an anchor this is exact kernel ridge regression.
-    """
-    at = embedding.patterns[anchors]
-    basis = _basis(np.vstack([kernel for _, kernel in _kernels(at, at, sharpness)]))
-    gram = np.zeros((len(at), len(at)))
-    moments = np.zeros((len(at), embedding.coordinates.shape[1]))
-    for rows, kernel in _kernels(embedding.patterns, at, sharpness):
-        gram += kernel.T @ kernel
-        moments += kernel.T @ embedding.coordinates[rows]
-    lower = np.linalg.cholesky(basis.T @ gram @ basis + ridge * np.eye(basis.shape[1]))
-    root = linalg.solve_triangular(lower, basis.T, lower=True).T
-    return root, root.T @ moments
+    def shapes(patterns: Patterns) -> Patterns:
+        levels = np.log(patterns / anchors[0]).reshape(len(patterns), n_windows, -1)
+        return (levels - levels.mean(axis=2, keepdims=True)).reshape(patterns.shape)
+
+    def squared_distances(patterns: Patterns) -> Patterns:
+        new = shapes(patterns)
+        return (np.square(new).sum(axis=1)[:, None] + norms - 2 * new @ old.T).clip(0)
+
+    old = shapes(anchors)
+    norms = np.square(old).sum(axis=1)
+    return squared_distances
 
 
-def _cross_validated(embedding: Embedding) -> tuple[float, float]:
+def _cross_validated(embedding: Embedding, n_windows: int) -> tuple[float, float]:
     """Return the sharpness and ridge that best predict held-out talkers' coordinates."""
     chosen = _sample(len(embedding.patterns), _MOST_TOKENS_TO_TUNE_ON)
     patterns, targets = embedding.patterns[chosen], embedding.coordinates[chosen]
     talkers = np.unique(embedding.design.talkers[chosen], return_inverse=True)[1]
     folds = (talkers if talkers.any() else np.arange(len(chosen))) % _FOLDS
     held_out = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-    factors = Factors(patterns, patterns.mean(axis=0))
-    divergences = -factors.log_similarity(factors).astype(np.float64)
+    divergences = _distances_to(patterns, n_windows)(patterns).astype(np.float64)
     typical = max(float(np.median(divergences[np.triu_indices(len(chosen), 1)])), 1e-3)
 
     errors = {}
@@ -100,17 +139,6 @@ def _cross_validated(embedding: Embedding) -> tuple[float, float]:
                 for rows in held_out
             )
     return min(errors, key=errors.__getitem__)
-
-
-def _kernels(
-    patterns: Patterns, anchors: Patterns, sharpness: float
-) -> Iterator[tuple[slice, Matrix]]:
-    reference = anchors.mean(axis=0)
-    known = Factors(anchors, reference)
-    for start in range(0, len(patterns), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        logarithms = Factors(patterns[rows], reference).log_similarity(known)
-        yield rows, np.exp(logarithms * np.float64(sharpness))
 
 
 def _basis(kernel: Matrix) -> Matrix:

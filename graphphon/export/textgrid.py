@@ -5,27 +5,36 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 Interval = tuple[float, float, str]
 Point = tuple[float, str]
 
+EXPORTED = "as exported"
+"""The tier that records each token's id and landmarks, by which corrections are recognised."""
+
 
 def textgrid_text(
     duration: float,
     intervals: Mapping[str, Iterable[Interval]],
     points: Mapping[str, Iterable[Point]] | None = None,
+    intervals_below: Mapping[str, Iterable[Interval]] | None = None,
 ) -> str:
     """Return a grid. Intervals must be in order and not overlap; gaps become empty intervals."""
-    tiers = []
-    for name, rows in intervals.items():
-        items = [
-            (f"xmin = {start!r}", f"xmax = {end!r}", f"text = {_quoted(label)}")
-            for start, end, label in _without_gaps(rows, duration)
-        ]
-        tiers.append(_tier("IntervalTier", name, duration, "intervals", items))
+    tiers = [_interval_tier(name, rows, duration) for name, rows in intervals.items()]
     for name, marks in (points or {}).items():
         marked = [(f"number = {time!r}", f"mark = {_quoted(label)}") for time, label in marks]
         tiers.append(_tier("TextTier", name, duration, "points", marked))
+    tiers += [
+        _interval_tier(name, rows, duration) for name, rows in (intervals_below or {}).items()
+    ]
     return (
         'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'
         f"xmin = 0\nxmax = {duration!r}\ntiers? <exists>\nsize = {len(tiers)}\nitem []:\n"
     ) + "".join(f"    item [{number}]:\n{tier}" for number, tier in enumerate(tiers, start=1))
+
+
+def _interval_tier(name: str, intervals: Iterable[Interval], duration: float) -> str:
+    items = [
+        (f"xmin = {start!r}", f"xmax = {end!r}", f"text = {_quoted(label)}")
+        for start, end, label in _without_gaps(intervals, duration)
+    ]
+    return _tier("IntervalTier", name, duration, "intervals", items)
 
 
 def _tier(kind: str, name: str, duration: float, unit: str, items: Sequence[Sequence[str]]) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import TypeVar
 
-from graphphon.parallel.threads import core_count
+from graphphon.errors import GraphphonError
+from graphphon.parallel.threads import blas, core_count, on_one_core
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -17,27 +18,33 @@ _MOST_WAITING = 64
 def process_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Yield `function(item)` in order, from this process and a helper on each other core.
 
-    This process works whenever the helpers have enough to do, so their start-up is not lost.
+    This process works while the helpers start, and whenever they have enough to do.
     loky neither forks nor runs the user's script again, so no `__main__` guard is needed.
     """
     if (n_helpers := core_count() - 1) < 1:
         yield from map(function, items)
         return
-    from loky import get_reusable_executor
+    from loky import BrokenProcessPool, get_reusable_executor
 
     helpers = get_reusable_executor(n_helpers, timeout=30, env=_ONE_THREAD)
+    started = helpers.submit(callable, function)  # receiving it imports what it needs
     results: deque[Future[R]] = deque()
     try:
-        for item in items:
-            if sum(not result.done() for result in results) < 2 * n_helpers:
-                results.append(helpers.submit(function, item))
-            else:
-                results.append(Future())
-                results[-1].set_result(function(item))
-            while results and (results[0].done() or len(results) > _MOST_WAITING * n_helpers):
-                yield results.popleft().result()
+        with blas().limit(limits=1):
+            for item in items:
+                if started.done() and sum(not found.done() for found in results) < 3 * n_helpers:
+                    results.append(helpers.submit(on_one_core, function, item))
+                else:
+                    results.append(Future())
+                    results[-1].set_result(on_one_core(function, item))
+                while results and (results[0].done() or len(results) > _MOST_WAITING * n_helpers):
+                    yield results.popleft().result()
         while results:
             yield results.popleft().result()
+    except BrokenProcessPool:
+        raise GraphphonError(
+            "a helper process was killed, perhaps for want of memory. Run this again to go on."
+        ) from None
     finally:
         for result in results:
             result.cancel()

@@ -4,7 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, partial
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -12,12 +13,25 @@ from threadpoolctl import ThreadpoolController
 T = TypeVar("T")
 R = TypeVar("R")
 
+_has_one_core = ContextVar("has_one_core", default=False)
+
 
 def core_count() -> int:
-    """Return how many cores this process may use, which a cluster's scheduler can limit."""
+    """Return how many cores this work may use, which a cluster's scheduler can limit."""
+    if _has_one_core.get():
+        return 1
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def on_one_core(function: Callable[[T], R], item: T) -> R:
+    """Run one of several jobs side by side: it must start no threads of its own."""
+    before = _has_one_core.set(True)
+    try:
+        return function(item)
+    finally:
+        _has_one_core.reset(before)
 
 
 @cache
@@ -27,13 +41,21 @@ def blas() -> ThreadpoolController:
 
 
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Yield `function(item)` in order, working only a little ahead so that memory stays flat."""
-    workers = core_count()
-    running: deque[Future[R]] = deque()
+    """Yield `function(item)` in order."""
+    if (workers := core_count()) == 1:
+        yield from map(function, items)
+        return
     with blas().limit(limits=1), ThreadPoolExecutor(workers) as pool:
-        for item in items:
-            running.append(pool.submit(function, item))
-            if len(running) > 2 * workers:
-                yield running.popleft().result()
-        while running:
+        alone = partial(on_one_core, function)
+        yield from in_order(lambda item: pool.submit(alone, item), items, ahead=2 * workers)
+
+
+def in_order(submit: Callable[[T], Future[R]], items: Iterable[T], *, ahead: int) -> Iterator[R]:
+    """Yield results in order, working only so far ahead, so that memory stays flat."""
+    running: deque[Future[R]] = deque()
+    for item in items:
+        running.append(submit(item))
+        if len(running) > ahead:
             yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import glob
+import logging
 import os
 import re
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,15 +17,18 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from graphphon.errors import QueryError, StoreError
+from graphphon.errors import QueryError, StoreError, listing
 from graphphon.parallel.memory import check_fits
 from graphphon.schema import TABLES
 from graphphon.schema.model import Type
+from graphphon.store.audio_files import STAMPED, audio_states
 from graphphon.store.manifest import File, Side
 from graphphon.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+log = logging.getLogger(__name__)
 
 SQL_TYPES: dict[Type, str] = {
     "text": "VARCHAR",
@@ -89,6 +94,8 @@ class Database:
             "SET GLOBAL lock_configuration = true"
         )
         self._kinds: dict[Sequence[str], frozenset[str]] = {}
+        self._warned: set[tuple[int, str]] = set()
+        self._audio_checked_until = 0.0
 
     def table(self, query: Query) -> pa.Table:
         with self._running(query) as result:
@@ -123,6 +130,26 @@ class Database:
             kinds = self.rows(Query(f"SELECT DISTINCT kind FROM {scan(snapshot, 'Landmark')}"))
             self._kinds[key] = frozenset(kind for (kind,) in kinds)
         return self._kinds[key]
+
+    def warn(self, snapshot: Snapshot, message: str) -> None:
+        """Say something once for each state of the store."""
+        if (key := (snapshot.manifest.commit, message)) not in self._warned:
+            self._warned.add(key)
+            log.warning("%s", message)
+
+    def check_audio(self, snapshot: Snapshot) -> None:
+        """Warn if audio has changed, looking no more often than takes a tenth of the time."""
+        started = time.monotonic()
+        if started < self._audio_checked_until:
+            return
+        rows = self.rows(Query(f"SELECT {', '.join(STAMPED)} FROM {scan(snapshot, 'Recording')}"))
+        if changed := audio_states(snapshot, rows).changed:
+            self.warn(
+                snapshot,
+                f"The audio of {listing(changed.values(), most=2)} has changed, so measures and "
+                "models of it are out of date. Measure again.",
+            )
+        self._audio_checked_until = started + 10 * (time.monotonic() - started)
 
     @contextmanager
     def _running(self, query: Query) -> Iterator[duckdb.DuckDBPyRelation]:

@@ -1,6 +1,5 @@
 """From a path to a column, adding only the joins that it needs."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -12,12 +11,11 @@ from graphphon.query.database import Database, Query, quoted, scan
 from graphphon.query.syntax import Steps
 from graphphon.schema import LANDMARK_KINDS, NODES, Node, Relation, to_many
 from graphphon.schema.model import Type
+from graphphon.store.manifest import Side
 from graphphon.store.snapshot import Snapshot
 
-log = logging.getLogger(__name__)
-
 _WAYS_TO_FILL = {
-    **dict.fromkeys(LANDMARK_KINDS, "Import landmarks with --vot-tier, or as table columns."),
+    **dict.fromkeys(LANDMARK_KINDS, "Run `graphphon landmarks`, or import with --vot-tier."),
     **dict.fromkeys(
         ("edit", "dictionary_phone", "dictionary_form", "n_deletions", "n_insertions"),
         "Attach a pronunciation dictionary with --dictionary.",
@@ -48,6 +46,15 @@ class Context:
     database: Database
     query: Query = field(default_factory=Query)
     aliases: Iterator[str] = field(default_factory=lambda: (f"t{n}" for n in count()))
+
+    def check_up_to_date(self, side: Side) -> None:
+        """Warn of stored values that no longer follow from the corpus."""
+        result = self.snapshot.manifest.results.get(side.name)
+        if side.kind == "result" and result and result.stale:
+            self.database.warn(
+                self.snapshot, f"The {result.kind} {side.name!r} is out of date. Fit it again."
+            )
+        self.database.check_audio(self.snapshot)
 
 
 class Scope:
@@ -101,17 +108,22 @@ class Scope:
 
     def _property(self, node: Node, alias: str, name: str, way: Steps) -> Column | None:
         """Return a property from wherever it is kept. The user's own values come first."""
-        folded, places = name.casefold(), []
+        folded, places, measured = name.casefold(), [], []
         for side in self._snapshot.sides(node.name):
             for own, kind in side.columns.items():
                 if own.casefold() == folded and side.files:
                     joined = self._join(scan(self._snapshot, side), f"{{}}.id = {alias}.id")
                     is_member = f"({joined}.id IS NOT NULL)"
-                    places.append(
-                        (is_member if side.kind == "subset" else f"{joined}.{quoted(own)}", kind)
-                    )
-                    if side.kind == "result":
-                        self._warn_if_stale(side.name)
+                    value = is_member if side.kind == "subset" else f"{joined}.{quoted(own)}"
+                    if side.kind == "measure":
+                        measured.append((f"WHEN {is_member} THEN {value}", kind))
+                    else:
+                        places.append((value, kind))
+                    if side.kind in ("measure", "result"):
+                        self.context.check_up_to_date(side)
+        if measured:  # the latest measure of a node speaks for it, even if it found no value
+            cases = (case for case, kind in measured if kind == measured[0][1])
+            places.append((f"CASE {' '.join(cases)} END", measured[0][1]))
         declared = next((own for own in node.properties if own.name == folded), None)
         is_stored = self._snapshot.is_filled(node.name, folded) or not self._snapshot.count(
             node.name
@@ -141,9 +153,9 @@ class Scope:
         if kind not in self.context.database.landmark_kinds(self._snapshot):
             _unfilled(NODES["Token"], kind)
         landmarks = f"FROM {scan(self._snapshot, 'Landmark')} WHERE kind = '{kind}'"
-        if self._snapshot.is_filled("Landmark", "confidence"):  # some are detected
-            annotated = f"SELECT token_id {landmarks} AND source = 'annotated'"
-            landmarks += f" AND (source = 'annotated' OR token_id NOT IN ({annotated}))"
+        if self._snapshot.is_filled("Landmark", "confidence"):  # some are detected or corrected
+            best_first = "PARTITION BY token_id ORDER BY source = 'detected', source_id NULLS FIRST"
+            landmarks += f" QUALIFY row_number() OVER ({best_first}) = 1"
         return self._join(f"({landmarks})", f"{{}}.token_id = {token}.id")
 
     def _annotation(self, node: Node, alias: str, tier: str) -> Column:
@@ -155,13 +167,6 @@ class Scope:
             alias = next(self.context.aliases)
             self._joins[rows, condition] = alias, f"{rows} AS {alias} ON {condition.format(alias)}"
         return self._joins[rows, condition][0]
-
-    def _warn_if_stale(self, name: str) -> None:
-        result = self._snapshot.manifest.results.get(name)
-        if result and result.stale:
-            log.warning(
-                "The %s %r is out of date: its tokens changed. Fit it again.", result.kind, name
-            )
 
     def _unknown(self, node: Node, steps: Steps, at: int) -> NoReturn:
         path, step = ".".join(steps), steps[at]

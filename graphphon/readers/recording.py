@@ -19,6 +19,7 @@ from graphphon.readers.options import ReadingOptions
 from graphphon.readers.roles import assign_roles
 from graphphon.readers.textgrid import parse_textgrid
 from graphphon.readers.tier import Tier
+from graphphon.store.audio_files import Stamp, stamp_of
 
 _LENGTH_TOLERANCE = 0.03  # seconds: aligners round a file's end to their frames
 
@@ -26,12 +27,13 @@ _LENGTH_TOLERANCE = 0.03  # seconds: aligners round a file's end to their frames
 class Sound(NamedTuple):
     path: str
     header: Header | None
+    stamp: Stamp | None = None
 
 
 def sound_at(path: str, notes: Notes) -> Sound:
     try:
         with Audio(path) as audio:
-            return Sound(path, audio.header)
+            return Sound(path, audio.header, stamp_of(path))
     except InputError as error:
         notes.remark("recording", f"whose audio {error}", path)
         return Sound(path, None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from graphphon.errors import InputError, listing
-from graphphon.parallel.processes import process_map
+from graphphon.parallel.executor import spread
 from graphphon.parallel.progress import progress
 from graphphon.readers.files import read_bytes
 from graphphon.readers.layout import Entry
@@ -20,7 +20,6 @@ from graphphon.readers.tier import Parsed, Tier
 
 _MOST_FILES_AT_ONCE = 100
 _BYTES_AT_ONCE = 1 << 20
-_BATCHES_WORTH_A_PROCESS = 12
 
 
 class Transcript(NamedTuple):
@@ -73,8 +72,7 @@ def read_transcripts(
     jobs = [
         (batch, options, [known.get(entry.path) for entry in batch]) for batch in _batches(entries)
     ]
-    run = process_map if len(jobs) > _BATCHES_WORTH_A_PROCESS else map
-    for part in progress(run(_read_batch, jobs), "Reading", total=len(jobs)):
+    for part in progress(spread(_read_batch, jobs, len(jobs)), "Reading", total=len(jobs)):
         found.extend(part)
 
     aligned_stems = {entry.stem for entry in entries if entry.path not in found.notes.problems}

@@ -70,7 +70,11 @@ _NODES = (
             Property("n_channels", "integer", "channels in the audio"),
             Property("duration", "number", "seconds of audio"),
         ),
-        bookkeeping=(_SOURCE,),
+        bookkeeping=(
+            _SOURCE,
+            Property("fingerprint", "text", "the audio file's size and a hash of its bytes"),
+            Property("modified", "integer", "when that file was saved, in microseconds"),
+        ),
     ),
     Node(
         name="Word",
@@ -232,9 +236,9 @@ _NODES = (
         properties=(
             _ID,
             Property("kind", "text", "AC (burst), A (voicing onset) or V (vowel peak)"),
-            Property("time", "number", "seconds"),
+            Property("time", "number", "seconds; missing where a correction took it away"),
             Property("source", "text", "annotated or detected"),
-            Property("confidence", "number", "of a detected landmark, from 0 to 1"),
+            Property("confidence", "number", "from 0 to 1 if detected; 1 if corrected"),
         ),
         relations=(Relation("token", "Token", "HAS_LANDMARK", "landmarks", backward=True),),
         bookkeeping=(_SOURCE,),

@@ -71,6 +71,12 @@ class Store:
             assert pending.transaction is not None
             yield pending.transaction
 
+    def publish(self) -> None:
+        """Commit what is pending inside `atomic` now, so that long work survives an interrupt."""
+        if self._pending.cleanup is not None:
+            self._pending.transaction = None
+            self._pending.cleanup.close()
+
     @contextmanager
     def trial(self) -> Iterator[None]:
         """Let transactions inside be read, and then undo them."""

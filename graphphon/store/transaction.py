@@ -64,13 +64,22 @@ class Transaction(Snapshot):
                 kept.append(self.write(folder, self.read_file(file).filter(pc.invert(hit))))
         files[:] = kept
 
+    def delete_nodes(self, node: str, ids: Rows) -> None:
+        """Remove nodes from their table and from all its side tables."""
+        tables: list[str | Side] = [node, *self.sides(node)]
+        for table in tables:
+            self.delete(table, "id", ids)
+
     def upsert(self, like: Side, rows: Rows) -> None:
         """Set whole rows of a side table by `id`."""
         rows = pa.table(rows)
         side = self.side(like)
+        self.delete(side, "id", rows["id"].to_numpy())
+        if side.files and set(rows.column_names) - {"id", *side.columns}:  # files have one schema
+            rows = pa.concat_tables([self.read(side), rows], promote_options="permissive")
+            side.files = []
         if not side.files:
             side.columns = {f.name: type_of(f.type) for f in rows.schema if f.name != "id"}
-        self.delete(side, "id", rows["id"].to_numpy())
         conformed = _conformed(rows, {"id": "integer", **side.columns})
         self._extend(side.files, f"sides/{side.node}", conformed)
         self.promote(side)

@@ -47,6 +47,10 @@ def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
         "lexicon-shuffled": pd.concat(_shuffled(space, new, tokens["split"])),
     }
     trials = [("eigenmap", how, fitted, found) for how, found in placed.items()]
+    dynamic = train.similarity_graph(mu=1 / 6, sample_rate=rate, features="dynamic").eigenmap()
+    moving = dynamic.project(tests)
+    dynamic.save("stops_dynamic", projected=moving)
+    trials.append(("eigenmap-dynamic", "sound", _features(dynamic.coordinates), _features(moving)))
     trials.append(("moments", "sound", moments.loc[fitted.index], moments.loc[by_sound["id"]]))
     scores = pd.DataFrame(
         [

@@ -101,5 +101,5 @@ def test_an_unknown_measure_option_or_window_lists_the_known(study):
         study.tokens().measure("exitation")
     with pytest.raises(gp.AnalysisError, match="Did you mean window"):
         study.tokens().measure("excitation", widow="burst")
-    with pytest.raises(gp.AnalysisError, match="auto, burst or middle"):
+    with pytest.raises(gp.AnalysisError, match="auto, burst, middle or whole"):
         study.tokens().measure("excitation", window="end")

@@ -16,6 +16,8 @@ def test_the_poster_replicates_and_words_alone_score_as_well_by_lexicon(run, rea
     three = accuracies(run, real_data / "l2t-stops" / "wav-stops", tmp_path)[3]
     assert three["eigenmap", "sound", "test1"] >= 0.88
     assert three["eigenmap", "sound", "test2"] >= 0.88
+    assert three["eigenmap-dynamic", "sound", "test1"] >= 0.95
+    assert three["eigenmap-dynamic", "sound", "test2"] >= 0.95
     assert three["eigenmap", "lexicon-poster", "test1-new-words"] == pytest.approx(0.562, abs=0.001)
     assert three["eigenmap", "lexicon", "test1"] == pytest.approx(0.973, abs=0.001)
     assert three["eigenmap", "lexicon-shuffled", "test2"] == 1
@@ -40,7 +42,7 @@ def test_it_runs_on_any_table_with_the_posters_columns(run, study, tmp_path):
     rows.loc[rows.talker == "s05", "split"] = "test2"
     rows.to_csv(tmp_path / "tokens.csv", index=False)
     scores = accuracies(run, tmp_path / "tokens.csv", tmp_path / "out")
-    assert len(scores) == 2 * 5 * 3
+    assert len(scores) == 2 * 6 * 3
     assert scores[3, "eigenmap", "sound", "test2"] > 0.8
 
 

@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import soundfile
 
-from graphphon.corpus.measures.measure import LeftOut, each_recording
+from graphphon.corpus.measures.measure import LeftOut
 from graphphon.corpus.measures.planning import audio_rows
+from graphphon.corpus.measures.reading import each_recording
 from graphphon.corpus.selection import Selection
 from graphphon.errors import AnalysisError, counted
 from graphphon.export.files import file_name
@@ -26,6 +27,8 @@ def write_clips(selection: Selection, folder: Path, *, padding: float) -> None:
         raise AnalysisError(
             "clips need Token, WordToken or Utterance nodes, and no negative padding."
         )
+    if not len(selection):
+        raise selection.empty_error()
     shown = [path for path in node.shown if not path.endswith("_time")]
     rows = audio_rows(selection, left_out, *shown, "start_time, end_time")
     left_out.add(

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from graphphon.corpus.importing.building import EXCERPT
 from graphphon.corpus.importing.edit import Edit
 from graphphon.corpus.importing.lexicon import write_lexicon
-from graphphon.corpus.importing.removal import among
 from graphphon.corpus.selection import Selection
 from graphphon.corpus.subgraph import CONTEXT, reached
 from graphphon.export.files import file_name, unused_path
 from graphphon.schema import NODES
+from graphphon.store.ids import among
 from graphphon.store.store import Store
 
 log = logging.getLogger(__name__)

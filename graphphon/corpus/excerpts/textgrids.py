@@ -9,7 +9,7 @@ import pandas as pd
 from graphphon.corpus.selection import Selection
 from graphphon.errors import AnalysisError, counted
 from graphphon.export.files import file_name, unused_path
-from graphphon.export.textgrid import Interval, Point, textgrid_text
+from graphphon.export.textgrid import EXPORTED, Interval, Point, textgrid_text
 from graphphon.schema import LANDMARK_KINDS
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ def write_textgrids(selection: Selection, folder: Path) -> None:
     """Write a grid for each recording: its talkers' words and phones, the selection, landmarks."""
     corpus, spans = selection.corpus, ["start_time", "end_time", "label"]
     own = "recording.id AS recording, talker", *spans
-    chosen = selection.tokens().rows(*own, *LANDMARK_KINDS)
+    chosen = selection.tokens().rows("id", *own, *LANDMARK_KINDS)
     if chosen.empty:
         raise selection.tokens().empty_error()
     recordings = chosen["recording"].unique()
@@ -38,6 +38,7 @@ def write_textgrids(selection: Selection, folder: Path) -> None:
     )
     for recording, tokens in chosen.groupby("recording"):
         intervals: dict[str, list[Interval]] = {}
+        records: dict[str, list[Interval]] = {}
         points: dict[str, list[Point]] = {}
         for talker, rows in tokens.groupby("talker"):
             key = recording, talker
@@ -46,17 +47,29 @@ def write_textgrids(selection: Selection, folder: Path) -> None:
             }
             for name, tier in (found | {"selected": rows}).items():
                 intervals |= _layers(f"{talker} - {name}", tier[spans])
-            for kind in (kind for kind in LANDMARK_KINDS if rows[kind].notna().any()):
+            records |= _layers(f"{talker} - {EXPORTED}", _as_exported(rows))
+            for kind in LANDMARK_KINDS:
                 points[f"{talker} - {kind}"] = [
                     (time, kind) for time in sorted(set(rows[kind].dropna()))
                 ]
-        ends = [rows[-1][1] for rows in intervals.values() if rows]
-        ends += [marks[-1][0] for marks in points.values()]
+        ends = [rows[-1][1] for rows in (intervals | records).values() if rows]
+        ends += [marks[-1][0] for marks in points.values() if marks]
         duration = float(np.nanmax([about["duration"][recording], *ends, 0.001]))
         path = unused_path(
             folder.joinpath(*map(file_name, about["name"][recording].split("/"))), ".TextGrid"
         )
-        path.write_text(textgrid_text(duration, intervals, points), "utf-8", newline="\n")
+        path.write_text(textgrid_text(duration, intervals, points, records), "utf-8", newline="\n")
+
+
+def _as_exported(tokens: pd.DataFrame) -> pd.DataFrame:
+    """Return spans labelled like `id=12 AC=0.512 A=0.57`. Rows with no times get one."""
+    marks = tokens[list(LANDMARK_KINDS)].astype(float)
+    labels = "id=" + tokens["id"].astype("str")
+    for kind, times in marks.items():
+        labels += times.map(f" {kind}={{:.7f}}".format, na_action="ignore").astype("str").fillna("")
+    starts = tokens["start_time"].fillna(marks.min(axis=1))
+    ends = tokens["end_time"].fillna(marks.max(axis=1) + 0.01)
+    return pd.DataFrame({"start_time": starts, "end_time": ends, "label": labels})
 
 
 def _layers(name: str, spans: pd.DataFrame) -> dict[str, list[Interval]]:

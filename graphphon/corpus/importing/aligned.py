@@ -12,7 +12,6 @@ from graphphon.corpus.importing.building import (
     write_structure,
 )
 from graphphon.corpus.importing.edit import Edit, matched_ids
-from graphphon.corpus.importing.removal import Ids
 from graphphon.corpus.importing.vocabulary import dictionary_for
 from graphphon.corpus.properties import set_properties
 from graphphon.enrich.marks import landmarks_from_marks
@@ -24,6 +23,7 @@ from graphphon.phones.alphabets import features_of, likeliest_alphabet
 from graphphon.readers.intervals import take_intervals
 from graphphon.readers.notes import Notes
 from graphphon.readers.transcripts import Transcripts
+from graphphon.store.ids import Ids
 
 _ANNOTATION_KEY = ["source_id", "tier", "label", "start_time", "end_time"]
 

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from graphphon.corpus.importing.edit import WATCHED, Edit, matched_ids
 from graphphon.corpus.importing.lexicon import write_lexicon
-from graphphon.corpus.importing.removal import Ids, among
 from graphphon.corpus.importing.vocabulary import dictionary_for, nuclei_among
 from graphphon.enrich.forms import Dictionary
 from graphphon.enrich.runs import lookup, nullable
@@ -18,6 +17,7 @@ from graphphon.enrich.syllables import Phones, Phonotactics, learn_onsets
 from graphphon.parallel.progress import progress
 from graphphon.parallel.threads import thread_map
 from graphphon.schema import NODES
+from graphphon.store.ids import Ids, among
 from graphphon.store.manifest import Settings
 from graphphon.store.snapshot import Snapshot
 

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.corpus.importing.removal import Ids, Removal
+from graphphon.corpus.importing.removal import Removal
 from graphphon.readers.files import split_name
 from graphphon.readers.recording import Sound
+from graphphon.store.audio_files import Stamp
+from graphphon.store.ids import Ids
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
 
@@ -33,7 +35,6 @@ class Catalog:
             return {r["id"]: r | {path: r[path] and snapshot.resolve(r[path])} for r in stored}
 
         self.sources, self.recordings = rows("Source", "path"), rows("Recording", "audio")
-        self.changed_audio: list[int] = []
 
     def known(self) -> dict[str, tuple[str, str | None]]:
         """Return each annotation file's digest and audio, by its path."""
@@ -64,11 +65,15 @@ class Catalog:
         for key, (source, sound) in zip(whole, wanted, strict=True):
             old = self.recordings.get(key, {})
             header = dict(zip(_HEADER, sound.header, strict=True)) if sound and sound.header else {}
-            if old.get("duration") and header and header != {name: old[name] for name in _HEADER}:
-                self.changed_audio.append(key)
+            # Other audio than before keeps the old stamp, by which the change is noticed.
+            if sound and sound.stamp and _takes_stamp(old, sound.path, sound.stamp.fingerprint):
+                header |= sound.stamp._asdict()
             # Audio that cannot be found just now keeps its link, and its tokens their measures.
             linked = {"audio": sound.path} if sound else {}
-            blank = dict.fromkeys(("audio", *_HEADER)) | {"id": key, "source_id": source}
+            blank = dict.fromkeys(("audio", *_HEADER, *Stamp._fields)) | {
+                "id": key,
+                "source_id": source,
+            }
             self.recordings[key] = blank | old | linked | header
         return np.array(whole, np.int64)
 
@@ -131,6 +136,12 @@ class Catalog:
                 ):
                     ids[at] = key
                     free.remove(key)
+
+
+def _takes_stamp(old: Row, path: str, fingerprint: str) -> bool:
+    return not old.get("fingerprint") or (
+        old["fingerprint"] == fingerprint and old["audio"] != path
+    )
 
 
 def _is_same_file(old: str | None, new: str | None) -> bool:

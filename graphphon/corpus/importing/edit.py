@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from graphphon.corpus.importing.catalog import Catalog
-from graphphon.corpus.importing.removal import Ids, Removal, among
+from graphphon.corpus.importing.removal import Removal
 from graphphon.corpus.importing.vocabulary import Vocabulary
+from graphphon.store.ids import Ids, among
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
 
@@ -60,7 +61,7 @@ class Edit:
         disturbed = np.concatenate(
             [old["token_id"][~old["id"].isin(matched)], new["token_id"][matched < 0]]
         )
-        self.removal.moved(disturbed[disturbed < self.before.manifest.next_id])
+        self.removal.disturbed(disturbed[disturbed < self.before.manifest.next_id])
         ids = self.settle("Landmark", matched, old)
         rows = new.assign(id=ids, source="annotated")
         self.change.append("Landmark", pa.Table.from_pandas(rows, preserve_index=False))
@@ -76,8 +77,7 @@ class Edit:
             old[old["id"].isin(new.index)].set_index("id")[list(WATCHED)].astype(object).fillna(0)
         )
         differs = kept != new.loc[kept.index]
-        self.removal.moved(kept.index[differs["channel"]])
-        self.removal.relabelled(kept.index[differs.any(axis=1)])
+        self.removal.disturbed(kept.index[differs.any(axis=1)])
 
 
 def matched_ids(new: pd.DataFrame, old: pd.DataFrame, keys: Sequence[str]) -> Ids:

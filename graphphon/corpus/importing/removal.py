@@ -1,29 +1,22 @@
 """Taking nodes out of the graph, without ever losing the user's own work unasked."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from graphphon.corpus.properties import stored_properties
+from graphphon.corpus.upkeep.results import outdate_results
 from graphphon.errors import StoreError, counted
 from graphphon.schema import NODES
+from graphphon.store.ids import Ids, among
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
 
-log = logging.getLogger(__name__)
-
-Ids = NDArray[np.int64]
-
 _MOST_SHOWN = 20
-
-
-def among(column: str, values: ArrayLike) -> pc.Expression:
-    return pc.field(column).isin(pa.array(np.asarray(values, np.int64)))
 
 
 class Removal:
@@ -32,19 +25,14 @@ class Removal:
     def __init__(self, change: Transaction, before: Snapshot) -> None:
         self._change, self._before = change, before
         self._gone: dict[str, list[Ids]] = defaultdict(list)
-        self._moved: list[Ids] = []
-        self._relabelled: list[Ids] = []
+        self._disturbed: list[Ids] = []
 
     def gone(self, node: str, ids: ArrayLike) -> None:
         self._gone[node].append(np.asarray(ids, np.int64))
 
-    def moved(self, token_ids: ArrayLike) -> None:
-        """Note tokens whose landmarks or audio changed, so that their measures no longer hold."""
-        self._moved.append(np.asarray(token_ids, np.int64))
-
-    def relabelled(self, token_ids: ArrayLike) -> None:
-        """Note tokens that stand in another word or slot, so that models no longer hold."""
-        self._relabelled.append(np.asarray(token_ids, np.int64))
+    def disturbed(self, token_ids: ArrayLike) -> None:
+        """Note tokens with other landmarks, or another word or slot: models no longer hold."""
+        self._disturbed.append(np.asarray(token_ids, np.int64))
 
     def apply(self, *, replace: bool) -> None:
         change, tokens = self._change, _joined(self._gone["Token"])
@@ -71,22 +59,7 @@ class Removal:
         for node, ids in gone.items():
             for side in change.sides(node):
                 change.delete(side, "id", ids)
-        self._outdate(tokens)
-
-    def _outdate(self, gone_tokens: Ids) -> None:
-        change, moved = self._change, _joined(self._moved)
-        if len(moved):
-            landmarks = change.read("Landmark", ["id"], among("token_id", moved))["id"].to_numpy()
-            detected = among("token_id", moved) & (pc.field("source") == "detected")
-            change.delete("Landmark", "id", change.read("Landmark", ["id"], detected)["id"])
-            for node, ids in (("Token", moved), ("Landmark", landmarks)):
-                for side in (side for side in change.sides(node) if side.kind == "measure"):
-                    change.delete(side, "id", ids)
-        touched = _joined([gone_tokens, moved, *self._relabelled])
-        for name, result in change.manifest.results.items() if len(touched) else ():
-            if len(change.read_file(result.files["tokens"], ["id"], among("id", touched))):
-                result.stale = True
-                log.warning("The %s %r is now out of date: its tokens changed.", result.kind, name)
+        outdate_results(change, _joined([tokens, *self._disturbed]))
 
     def _losses(self, node: str, ids: Ids) -> Iterator[str]:
         own = stored_properties(self._before, node, "annotated")

@@ -15,14 +15,18 @@ from graphphon.corpus.importing.aligned import add_transcripts
 from graphphon.corpus.importing.building import finish, phonotactics_of
 from graphphon.corpus.importing.catalog import Catalog
 from graphphon.corpus.importing.edit import Edit
-from graphphon.corpus.importing.removal import among
 from graphphon.corpus.importing.summary import ImportSummary
 from graphphon.corpus.importing.tabular import add_table
+from graphphon.corpus.upkeep.audio import take_in_changed_audio
+from graphphon.corpus.upkeep.measures import drop_outdated_measures
 from graphphon.errors import InputError
+from graphphon.export.textgrid import EXPORTED
 from graphphon.readers.dictionary import read_dictionary
+from graphphon.readers.files import split_name
 from graphphon.readers.options import ReadingOptions
 from graphphon.readers.source import read_source
 from graphphon.readers.token_table import TokenTable
+from graphphon.readers.transcripts import Transcripts
 from graphphon.schema import NODES
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.store import Store
@@ -53,6 +57,8 @@ def run_import(
     any_good = isinstance(found, TokenTable) or bool(found.files or found.unchanged)
     if found.notes.problems and not (skip_bad and any_good):
         found.notes.raise_problems(folder, can_skip=any_good)
+    if not isinstance(found, TokenTable):
+        _refuse_own_exports(found, catalog)
 
     with store.transaction() as change:
         edit = Edit(change)
@@ -60,6 +66,7 @@ def run_import(
             change.manifest.next_id,
             [phonotactics_of(change.manifest.settings)],
         )
+        had_audio = change.is_filled("Recording", "fingerprint")
         had_structure = change.count("Utterance") > 0
         rebuild = apply_structure_options(change, structure) and had_structure
         sources: list[int] = []
@@ -70,10 +77,11 @@ def run_import(
             sources, built_with = ids.tolist(), [*built_with[: int(had_structure)], phonotactics]
         if sources or structure:
             finish(edit, built_with, rebuild=rebuild)
-            if edit.catalog.changed_audio:
-                in_changed_audio = among("recording_id", edit.catalog.changed_audio)
-                edit.removal.moved(change.read("Token", ["id"], in_changed_audio)["id"])
             edit.removal.apply(replace=replace)
+        if had_audio:
+            take_in_changed_audio(store)
+        if sources or structure:
+            drop_outdated_measures(store)
         if path and stored_options:
             change.manifest.settings.readings[catalog.relative(path) or ""] = stored_options
 
@@ -100,6 +108,7 @@ def restructure(store: Store, structure: dict[str, Any], *, replace: bool) -> No
         edit, built_with = Edit(change), phonotactics_of(change.manifest.settings)
         finish(edit, [built_with], rebuild=apply_structure_options(change, structure))
         edit.removal.apply(replace=replace)
+        drop_outdated_measures(store)
 
 
 def read_structure_options(
@@ -134,6 +143,18 @@ def apply_structure_options(change: Transaction, options: dict[str, Any]) -> boo
         )
         rebuild = True
     return rebuild
+
+
+def _refuse_own_exports(found: Transcripts, catalog: Catalog) -> None:
+    """TextGrids that were exported for correction would make every recording a second time."""
+    if catalog.recordings and any(tier.name.endswith(EXPORTED) for _, _, tier in found.tiers):
+        names = {PurePath(row["name"]).name for row in catalog.recordings.values()}
+        for path in {file.path for file in found.files}.difference(catalog.known()):
+            if split_name(path)[1] in names:
+                raise InputError(
+                    f"{path} was exported from this store. To bring back corrected landmarks, "
+                    "use `graphphon landmarks STORE --from FOLDER`."
+                )
 
 
 def _options(

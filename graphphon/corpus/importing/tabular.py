@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphphon.corpus.importing.edit import WATCHED, Edit, matched_ids
-from graphphon.corpus.importing.removal import Ids, among
 from graphphon.corpus.properties import conflicts, set_properties, stored_properties
 from graphphon.enrich.runs import per_label, relabelled
 from graphphon.phones.labels import is_unknown, symbol_and_stress, word_text
 from graphphon.readers.token_table import TokenTable
 from graphphon.schema import LANDMARK_KINDS, NODES
+from graphphon.store.ids import Ids, among
 from graphphon.store.manifest import Side
 
 _PLACE = ["recording_id", "talker_id", "phone_id", "start_time", "end_time"]

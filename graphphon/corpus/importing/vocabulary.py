@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphphon.corpus.importing.removal import Ids
 from graphphon.corpus.properties import ORIGINS, spelled_as, stored_properties
 from graphphon.enrich.forms import Dictionary, DictionaryForm
 from graphphon.enrich.runs import lookup
 from graphphon.phones.alphabets import features_of, likeliest_alphabet
 from graphphon.phones.labels import symbol_and_stress
+from graphphon.store.ids import Ids
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import msgspec
@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.acoustics.audio import Audio, Samples
-from graphphon.errors import InputError, counted, listing
+from graphphon.errors import counted, listing
+from graphphon.store.ids import Ids
 from graphphon.store.manifest import Side
 
 if TYPE_CHECKING:
@@ -36,6 +36,18 @@ class LeftOut:
             self.add(reason, ids)
             self.files[reason] += other.files[reason]
 
+    def once_each(self, but: Iterable[int] = ()) -> LeftOut:
+        """Return these with each id under its first reason alone, and without some."""
+        once, seen = LeftOut(), set(but)
+        for reason, ids in self.ids.items():
+            if fresh := sorted(set(ids) - seen):
+                once.ids[reason], once.files[reason] = fresh, self.files[reason]
+                seen.update(fresh)
+        return once
+
+    def all_ids(self) -> list[int]:
+        return [key for ids in self.ids.values() for key in ids]
+
     def __len__(self) -> int:
         return sum(map(len, self.ids.values()))
 
@@ -56,6 +68,11 @@ class Measured:
     reused: int
     left_out: LeftOut
 
+    @property
+    def paths(self) -> list[str]:
+        """The paths that show the values, where the measure alone decides them."""
+        return self.measure.paths
+
     def __repr__(self) -> str:
         noun = self.measure.node.lower()
         parts = [f"measured on {counted(self.computed, noun)}"] * bool(self.computed)
@@ -68,62 +85,48 @@ class Measured:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Measure:
     """Its fields are its parameters, by which its values are kept apart in the store."""
 
     name: ClassVar[str]
     node: ClassVar[str] = "Token"
-    holds_lock: ClassVar[bool] = False
-    """It holds the interpreter's lock, so threads would not help it and processes are used."""
 
-    def plan(self, selection: Selection, left_out: LeftOut) -> tuple[Self, pd.DataFrame]:
-        """Return the measure with defaults settled, and a row for each node that it can take.
+    def prepare(self, selection: Selection) -> None:
+        """Store whatever else this measure needs."""
 
-        Rows have `id`, `audio` and `channel`, and all else that the values depend on.
+    def locate(self, selection: Selection, left_out: LeftOut) -> pd.DataFrame:
+        """Return `audio_rows` for the nodes that it can take, with all that says where to measure.
+
+        A stored value holds for as long as its row stays the same.
         """
         raise NotImplementedError
 
+    def settle(self, selection: Selection, rows: pd.DataFrame) -> tuple[Self, pd.DataFrame]:
+        """Return the measure with its defaults decided, and the rows with any settings added."""
+        return self, rows
+
     def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
-        """Return `id` and the values for some planned rows, without touching the store."""
+        """Return `id` and the values for some rows, without touching the store."""
         raise NotImplementedError
 
     @property
+    def paths(self) -> list[str]:
+        return [self.name]
+
+    @property
     def parameters(self) -> dict[str, Any]:
-        return msgspec.json.decode(msgspec.json.encode(asdict(self)))
+        given = {own.name: getattr(self, own.name) for own in fields(self) if own.compare}
+        return msgspec.json.decode(
+            msgspec.json.encode({name: found for name, found in given.items() if found is not None})
+        )
 
     @property
     def side(self) -> Side:
         return Side(self.node, "measure", self.name, self.parameters)
 
 
-def each_recording(
-    rows: pd.DataFrame, left_out: LeftOut
-) -> Iterator[tuple[Audio, int, np.ndarray]]:
-    """Open each audio file once. Yield it with a channel and the places of that channel's rows."""
-    ids, channels = rows["id"].to_numpy(), rows["channel"].to_numpy()
-    for path, places in rows.groupby("audio", sort=False).indices.items():
-        try:
-            audio = Audio(path)
-        except InputError as error:
-            left_out.add(
-                f"whose audio {error} (put it back, or import with --audio)", ids[places], path
-            )
-            continue
-        with audio:
-            n_channels = audio.header.n_channels
-            for channel in dict.fromkeys(channels[places].tolist()):
-                own = places[channels[places] == channel]
-                if channel > n_channels or (not channel and n_channels > 1):
-                    left_out.add("whose channel is not known (import them again)", ids[own], path)
-                else:
-                    yield audio, channel or 1, own
-
-
-def fault_of(samples: Samples | None) -> str | None:
-    if samples is None:
-        return "whose window lies outside the audio"
-    peak = np.abs(samples).max()
-    if not np.isfinite(peak):
-        return "whose audio is damaged"
-    return None if peak else "whose window is digital silence"
+def row_hashes(rows: pd.DataFrame) -> Ids:
+    """Hash what each row's values depend on. 52 bits survive any reader's doubles."""
+    relevant = rows.drop(columns=["id", "audio", "sample_rate"], errors="ignore")
+    return (pd.util.hash_pandas_object(relevant, index=False).to_numpy() >> 12).astype(np.int64)

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import logging
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from graphphon.acoustics.audio import Audio
 from graphphon.acoustics.excitation import check_sample_rate
 from graphphon.corpus.measures.measure import LeftOut
-from graphphon.errors import AnalysisError, InputError, counted
+from graphphon.errors import AnalysisError, counted
 
 if TYPE_CHECKING:
     from graphphon.corpus.selection import Selection
@@ -20,10 +18,11 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Window = str | tuple[str, str]
-"""`auto`, `burst`, `middle`, or expressions for a start and an end."""
+"""`auto`, `burst`, `middle`, `whole`, or expressions for a start and an end."""
 
-NO_BURST = "with no burst landmark (import bursts with --vot-tier or a table's column AC)"
-_BEFORE_BURST, _BURST_WINDOW = 0.005, 0.025
+NO_BURST = "with no burst landmark (only stops released into a vowel are detected)"
+NO_TIMES = "with no start and end times"
+BEFORE_BURST, BURST_WINDOW = 0.005, 0.025
 _LONGEST_WINDOW = 10.0
 
 
@@ -31,29 +30,26 @@ def audio_rows(
     selection: Selection, left_out: LeftOut, *columns: str, of: str = ""
 ) -> pd.DataFrame:
     """Return id, audio, sample_rate, channel and some columns, for the nodes that have audio."""
-    own = (f"{of}recording.audio AS audio", f"{of}recording.sample_rate AS sample_rate")
-    rows = selection.rows("id", *own, f"{of}channel AS channel", *columns)
-    if rows.empty:
-        raise selection.empty_error()
-    silent = rows["audio"].isna()
+    rows = selection.rows("id", f"{of}recording.id AS audio", f"{of}channel AS channel", *columns)
+    snapshot = selection.corpus.store.snapshot()
+    recordings = snapshot.read("Recording", ["id", "audio", "sample_rate"]).to_pandas()
+    recordings = recordings[recordings["id"].isin(rows["audio"])].dropna(subset="audio")
+    silent = ~rows["audio"].isin(recordings["id"])
     left_out.add("with no audio (name its folder with `import --audio`)", rows["id"][silent])
     rows = rows[~silent].reset_index(drop=True)
 
-    snapshot = selection.corpus.store.snapshot()
-    codes, stored = pd.factorize(rows["audio"])
-    rows["audio"] = pd.array([snapshot.resolve(path) for path in stored.tolist()], "str").take(
-        codes
+    places = pd.Index(recordings["id"]).get_indexer(rows["audio"])
+    paths = pd.Categorical([snapshot.resolve(path) for path in recordings["audio"].tolist()])
+    return rows.assign(
+        audio=paths.take(places),
+        channel=rows["channel"].fillna(0).astype(np.int64),
+        sample_rate=recordings["sample_rate"].to_numpy(float)[places],
     )
-    rows["channel"] = rows["channel"].fillna(0).astype(np.int64)
-    rows["sample_rate"] = rows["sample_rate"].astype(float)
-    for path, places in rows[rows["sample_rate"].isna()].groupby("audio").groups.items():
-        with suppress(InputError), Audio(path) as audio:  # it was not there at import
-            rows.loc[places, "sample_rate"] = audio.header.sample_rate
-    return rows
 
 
 def window_rows(selection: Selection, window: Window, left_out: LeftOut) -> pd.DataFrame:
     """Return the audio rows with each token's window, as `start` and `length` in seconds."""
+    window = ("start_time", "end_time") if window == "whole" else window
     if window in ("auto", "burst", "middle"):
         rows = audio_rows(selection, left_out, "AC, start_time, end_time, phone.manner AS manner")
         manner = rows.pop("manner")
@@ -63,14 +59,14 @@ def window_rows(selection: Selection, window: Window, left_out: LeftOut) -> pd.D
         in_middle = (
             (manner == "fricative") if window == "auto" else np.full(len(rows), window == "middle")
         )
-        rows["start"] = np.where(in_middle, begin + (end - begin) / 4, burst - _BEFORE_BURST)
-        rows["length"] = np.where(in_middle, (end - begin) / 2, _BURST_WINDOW)
+        rows["start"] = np.where(in_middle, begin + (end - begin) / 4, burst - BEFORE_BURST)
+        rows["length"] = np.where(in_middle, (end - begin) / 2, BURST_WINDOW)
         left_out.add(NO_BURST, rows["id"][rows["start"].isna() & ~in_middle])
-        left_out.add("with no start and end times", rows["id"][rows["start"].isna() & in_middle])
+        left_out.add(NO_TIMES, rows["id"][rows["start"].isna() & in_middle])
     elif isinstance(window, str) or len(window) != 2:
         raise AnalysisError(
-            f"there is no window {window!r}. Choose auto, burst or middle, or give a start and an "
-            "end such as 'AC - 0.005, AC + 0.02'."
+            f"there is no window {window!r}. Choose auto, burst, middle or whole, or give a start "
+            "and an end such as 'AC - 0.005, AC + 0.02'."
         )
     else:
         edges = f"({window[0]})::DOUBLE AS start", f"({window[1]})::DOUBLE AS stop"

@@ -3,116 +3,113 @@
 from __future__ import annotations
 
 import logging
-import os
+import time
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from graphphon.corpus.measures.measure import LeftOut, Measure, Measured
+from graphphon.corpus.measures.measure import LeftOut, Measure, Measured, row_hashes
+from graphphon.corpus.measures.storing import store_values, stored_inputs
+from graphphon.corpus.upkeep.audio import take_in_changed_audio
 from graphphon.errors import AnalysisError, counted
-from graphphon.parallel.processes import process_map
+from graphphon.parallel.executor import spread
 from graphphon.parallel.progress import progress
-from graphphon.parallel.threads import thread_map
-from graphphon.store.store import Store
+from graphphon.store.ids import Ids
 
 if TYPE_CHECKING:
     from graphphon.corpus.selection import Selection
 
 log = logging.getLogger(__name__)
 
-_ROWS_IN_A_JOB = 256
-_JOBS_WORTH_A_PROCESS = 5
-_BYTES_IN_A_COMMIT = 64 << 20
-_STAMP_BITS = 24
+_ROWS_IN_A_JOB = 192
+_BYTES_IN_A_COMMIT = 32 << 20
+_SECONDS_IN_A_COMMIT = 5.0
 
 
-def run_measure(selection: Selection, measure: Measure) -> tuple[Measured, NDArray[np.int64]]:
-    """Store the values that are not there yet. Return a report, and the ids that have values."""
+def run_measure(
+    selection: Selection, measure: Measure, *, quiet: bool = False
+) -> tuple[Measured, Ids]:
+    """Store the values that are not there yet. Return a report, and the ids that have values.
+
+    Args:
+        quiet: say nothing, and let it pass if no node can be measured.
+    """
     store, left_out = selection.corpus.store, LeftOut()
-    measure, rows = measure.plan(selection, left_out)
-    inputs, is_stored = _inputs(rows, store, measure)
-    inputs_by_id = pd.Series(inputs, rows["id"].to_numpy())
+    take_in_changed_audio(store)
+    measure.prepare(selection)
+    rows = measure.locate(selection, left_out)
+    places = row_hashes(rows)
+    if len(rows):
+        measure, rows = measure.settle(selection, rows)
+    hashes = pd.DataFrame({"_place": places, "_inputs": row_hashes(rows)}, rows["id"].to_numpy())
+    is_stored = stored_inputs(store.snapshot(), measure, hashes.index) == hashes["_inputs"].values
 
-    jobs = list(_jobs(rows[~is_stored]))
-    is_long = len(jobs) > _JOBS_WORTH_A_PROCESS
-    run = process_map if measure.holds_lock and is_long else thread_map
     pending: list[pa.Table] = []
-    computed = [np.empty(0, np.int64)]
-    for values, faults in progress(
-        run(partial(_compute, measure), jobs), f"Measuring {measure.name}", total=len(jobs)
-    ):
-        left_out.update(faults)
-        if len(values):
-            computed.append(values["id"].to_numpy())
-            pending.append(values.append_column("_inputs", pa.array(inputs_by_id[computed[-1]])))
-        if sum(table.nbytes for table in pending) > _BYTES_IN_A_COMMIT:
-            _commit(store, measure, pending)
+    failed_before, committed_at = len(left_out), time.monotonic()
+    try:
+        for values, faults, ends_recording in _computed(measure, rows[~is_stored]):
+            left_out.update(faults)
+            pending += [values] * bool(len(values))
+            is_due = time.monotonic() - committed_at > _SECONDS_IN_A_COMMIT
+            if ends_recording and (is_due or sum(t.nbytes for t in pending) > _BYTES_IN_A_COMMIT):
+                store_values(store, measure, pending, hashes)
+                store.publish()
+                pending, committed_at = [], time.monotonic()
+    except KeyboardInterrupt:
+        if pending:
+            store_values(store, measure, pending, hashes)
+            store.publish()
+        raise
 
-    has_values = is_stored | rows["id"].isin(np.concatenate(computed)).to_numpy()
-    if not has_values.any():
-        noun = measure.node.lower()
-        raise AnalysisError(
-            f"none of the {counted(len(left_out), noun)} can be measured:\n{left_out}"
-        )
-    _commit(store, measure, pending, failed=rows["id"][~has_values].to_numpy())
-    report = Measured(measure, int((has_values & ~is_stored).sum()), int(is_stored.sum()), left_out)
-    log.log(logging.WARNING if left_out else logging.INFO, "%s", report)
-    return report, rows["id"][has_values].to_numpy()
+    failed = left_out.all_ids()
+    measured = hashes.index[~hashes.index.isin(failed)].to_numpy()
+    n_computed = int((~is_stored).sum()) - (len(left_out) - failed_before)
+    report = Measured(measure, n_computed, int(is_stored.sum()), left_out)
+    if not quiet:
+        check_any(selection, measured, left_out)
+    if len(measured):
+        store_values(store, measure, pending, hashes, failed)
+    if not quiet:
+        log.log(logging.WARNING if left_out else logging.INFO, "%s", report)
+    return report, measured
+
+
+def check_any(selection: Selection, measured: Ids, left_out: LeftOut) -> None:
+    if len(measured):
+        return
+    if not left_out:
+        raise selection.empty_error()
+    nodes = counted(len(left_out), selection.node.name.lower())
+    raise AnalysisError(f"none of the {nodes} can be measured:\n{left_out}")
+
+
+def _computed(measure: Measure, rows: pd.DataFrame) -> Iterator[tuple[pa.Table, LeftOut, bool]]:
+    """Yield each job's values and faults, and whether its last recording is complete."""
+    if "audio" not in rows:
+        yield *_compute(measure, rows), True
+        return
+    recordings = pd.factorize(rows["audio"])[0]
+    rows, ends = rows.take(np.argsort(recordings, kind="stable")), np.bincount(recordings).cumsum()
+    cuts = np.append(np.arange(0, len(rows), _ROWS_IN_A_JOB), len(rows))
+    if len(rows):  # a job takes in the rest of its last recording, unless that is long
+        nearest = ends[np.searchsorted(ends, cuts[1:])]
+        cuts = np.unique([0, *np.where(nearest - cuts[1:] < _ROWS_IN_A_JOB, nearest, cuts[1:])])
+    jobs = (_job(rows.iloc[first:last]) for first, last in pairwise(cuts.tolist()))
+    results = spread(partial(_compute, measure), jobs, len(cuts) - 1)
+    shown = progress(results, f"Measuring {measure.name}", total=len(cuts) - 1)
+    for result, ends_recording in zip(shown, np.isin(cuts[1:], ends).tolist(), strict=True):
+        yield *result, ends_recording
+
+
+def _job(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(audio=rows["audio"].cat.remove_unused_categories())
 
 
 def _compute(measure: Measure, job: pd.DataFrame) -> tuple[pa.Table, LeftOut]:
     left_out = LeftOut()
     return measure.compute(job, left_out), left_out
-
-
-def _inputs(
-    rows: pd.DataFrame, store: Store, measure: Measure
-) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """Return a hash of what each row's values depend on, and whether stored values have it.
-
-    Its low bits stand for the audio file. Where that is away, stored values are trusted.
-    """
-    codes, paths = pd.factorize(rows["audio"])
-    stamps = np.array([_stamp(path) for path in paths.tolist()], np.int64)[codes]
-    hashed = pd.util.hash_pandas_object(rows.drop(columns=["id", "audio"]), index=False)
-    inputs = ((hashed.to_numpy() >> (12 + _STAMP_BITS)).astype(np.int64) << _STAMP_BITS) | stamps
-
-    snapshot = store.snapshot()
-    side = snapshot.side(measure.side)
-    if not side.files:
-        return inputs, np.zeros(len(rows), bool)
-    stored = snapshot.read(side, ["id", "_inputs"])
-    before = pd.Series(stored["_inputs"].to_numpy(), stored["id"].to_numpy())
-    differences = before.reindex(rows["id"], fill_value=-1).to_numpy() ^ inputs
-    return inputs, np.where(stamps > 0, differences, differences >> _STAMP_BITS) == 0
-
-
-def _stamp(path: str) -> int:
-    with suppress(OSError):
-        status = os.stat(path)
-        return (status.st_size * 1_000_003 + status.st_mtime_ns // 1000) % (2**_STAMP_BITS - 3) + 1
-    return 0
-
-
-def _jobs(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    rows = rows.take(np.argsort(pd.factorize(rows["audio"])[0], kind="stable"))
-    return (rows.iloc[at : at + _ROWS_IN_A_JOB] for at in range(0, len(rows), _ROWS_IN_A_JOB))
-
-
-def _commit(store: Store, measure: Measure, pending: list[pa.Table], failed: Any = ()) -> None:
-    """Write what is pending, drop outdated values that failed, and let paths show this measure."""
-    rivals = [side for side in store.snapshot().sides(measure.node) if side.name == measure.name]
-    if pending or len(failed) or rivals[0].parameters != measure.parameters:
-        with store.transaction() as change:
-            change.delete(change.side(measure.side), "id", failed)
-            if pending:
-                change.upsert(measure.side, pa.concat_tables(pending))
-            elif rivals[0].parameters != measure.parameters:
-                change.promote(measure.side)
-    pending.clear()

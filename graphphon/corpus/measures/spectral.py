@@ -1,8 +1,9 @@
-"""Measures of the multitaper spectrum in a window: excitation patterns, and moments."""
+"""Measures of multitaper spectra: excitation patterns, their course in time, and moments."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -14,68 +15,110 @@ from graphphon.acoustics.audio import Samples
 from graphphon.acoustics.excitation import excitation_patterns
 from graphphon.acoustics.moments import MOMENTS, multitaper_moments
 from graphphon.acoustics.multitaper import SHORTEST_SEGMENT
-from graphphon.corpus.measures.measure import LeftOut, Measure, each_recording, fault_of
-from graphphon.corpus.measures.planning import Window, analysis_rate, window_rows
+from graphphon.corpus.measures.detected import detect_for_window, detect_missing
+from graphphon.corpus.measures.measure import LeftOut, Measure
+from graphphon.corpus.measures.planning import (
+    BEFORE_BURST,
+    BURST_WINDOW,
+    NO_BURST,
+    Window,
+    analysis_rate,
+    audio_rows,
+    window_rows,
+)
+from graphphon.corpus.measures.reading import segments
+from graphphon.corpus.measures.sampled import Windowed
 
 if TYPE_CHECKING:
     from graphphon.corpus.selection import Selection
 
+# Chosen by cross-validation over the poster's training talkers.
+N_WINDOWS, CHANNEL_STEP = 7, 4
+_INTO_VOWEL = 0.03
+_WEIGHTS = 0.3 ** np.arange(N_WINDOWS, dtype=np.float32)
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(kw_only=True)
 class _Spectral(Measure):
-    window: Window = "auto"
     sample_rate: int | None = None
 
-    def plan(self, selection: Selection, left_out: LeftOut) -> tuple[Self, pd.DataFrame]:
-        rows = window_rows(selection, self.window, left_out)
-        rate = analysis_rate(rows.pop("sample_rate"), self.sample_rate)
-        return replace(self, sample_rate=rate), rows
+    def settle(self, selection: Selection, rows: pd.DataFrame) -> tuple[Self, pd.DataFrame]:
+        return replace(self, sample_rate=analysis_rate(rows["sample_rate"], self.sample_rate)), rows
 
-    def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
-        tables = [
-            pa.table({"id": list(segments), **self.values(np.stack(list(segments.values())))})
-            for segments in self._segments_by_length(rows, left_out).values()
-        ]
-        return pa.concat_tables(tables) if tables else pa.table({"id": []})
-
-    def values(self, segments: Samples) -> dict[str, pa.Array]:
-        raise NotImplementedError
-
-    def _segments_by_length(
-        self, rows: pd.DataFrame, left_out: LeftOut
-    ) -> dict[int, dict[int, Samples]]:
-        rate = self.sample_rate or 0
-        ids, starts = rows["id"].tolist(), rows["start"].tolist()
-        counts = np.floor(rows["length"].to_numpy() * rate + 1e-4).astype(int).tolist()
+    def analysed(
+        self, rows: pd.DataFrame, analyse: Callable[[Samples, int], np.ndarray], left_out: LeftOut
+    ) -> tuple[list[int], np.ndarray]:
+        """Return the places of the rows that can be read, and their values. Like lengths batch."""
         found: dict[int, dict[int, Samples]] = defaultdict(dict)
-        for audio, channel, places in each_recording(rows, left_out):
-            for at in places.tolist():
-                if counts[at] < SHORTEST_SEGMENT:
-                    left_out.add("too short to have a spectrum", [ids[at]])
-                    continue
-                samples = audio.segment(starts[at], counts[at], channel=channel, sample_rate=rate)
-                if reason := fault_of(samples):
-                    left_out.add(reason, [ids[at]], audio.path)
-                elif samples is not None:
-                    found[counts[at]][ids[at]] = samples
-        return found
+        for at, samples, _ in segments(rows, left_out, self.sample_rate, shortest=SHORTEST_SEGMENT):
+            found[len(samples)][at] = samples
+        values = [analyse(np.stack([*b.values()]), self.sample_rate or 0) for b in found.values()]
+        return [at for batch in found.values() for at in batch], np.vstack(values or [np.ones(1)])
+
+    def vectors(self, ids: np.ndarray, values: np.ndarray) -> pa.Table:
+        if not len(ids):
+            return pa.table({"id": ids})
+        column = pa.FixedSizeListArray.from_arrays(values.ravel(), values.size // len(ids))
+        return pa.table({"id": ids, self.name: column})
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Excitation(_Spectral):
     name = "excitation"
 
-    def values(self, segments: Samples) -> dict[str, pa.Array]:
-        patterns = excitation_patterns(segments, self.sample_rate or 0)
-        return {
-            "excitation": pa.FixedSizeListArray.from_arrays(patterns.ravel(), patterns.shape[1])
-        }
+    window: Window = "auto"
+
+    def prepare(self, selection: Selection) -> None:
+        detect_for_window(selection, self.window)
+
+    def locate(self, selection: Selection, left_out: LeftOut) -> pd.DataFrame:
+        return window_rows(selection, self.window, left_out)
+
+    def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
+        places, patterns = self.analysed(rows, excitation_patterns, left_out)
+        return self.vectors(rows["id"].to_numpy()[places], patterns)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Moments(_Spectral):
+@dataclass(kw_only=True)
+class Dynamic(_Spectral):
+    """Patterns from the burst into the vowel, end to end and weighted toward the burst.
+
+    Together they sum to 1, so the divergence of two tokens is a weighted mean over windows.
+    """
+
+    name = "dynamic"
+
+    def prepare(self, selection: Selection) -> None:
+        detect_missing(selection, "AC", "A")
+
+    def locate(self, selection: Selection, left_out: LeftOut) -> pd.DataFrame:
+        rows = audio_rows(selection, left_out, "AC::DOUBLE AS AC, A::DOUBLE AS A")
+        left_out.add(NO_BURST, rows["id"][rows["AC"].isna()])
+        left_out.add("with no voicing onset", rows["id"][rows["AC"].notna() & rows["A"].isna()])
+        return rows.dropna(subset=["AC", "A"])
+
+    def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
+        last = np.maximum(rows["AC"], rows["A"]) + _INTO_VOWEL
+        starts = np.linspace(rows["AC"].to_numpy(), last.to_numpy(), N_WINDOWS).T - BEFORE_BURST
+        windows = rows.take(np.arange(len(rows)).repeat(N_WINDOWS))
+        windows = windows.assign(start=starts.ravel(), length=BURST_WINDOW)
+        places, found = self.analysed(windows, excitation_patterns, faults := LeftOut())
+        left_out.update(faults.once_each())
+
+        found = found[:, ::CHANNEL_STEP]
+        patterns = np.full((len(rows), N_WINDOWS, found.shape[1]), np.nan, np.float32)
+        patterns.reshape(len(windows), -1)[places] = found
+        patterns *= (_WEIGHTS / _WEIGHTS.sum())[:, None] / patterns.sum(axis=2, keepdims=True)
+        is_whole = ~rows["id"].isin(faults.all_ids()).to_numpy()
+        return self.vectors(rows["id"].to_numpy()[is_whole], patterns[is_whole])
+
+
+@dataclass(kw_only=True)
+class Moments(Windowed, _Spectral):
     name = "moments"
+    usual_window = "auto"
+    columns = (*MOMENTS, "peak")
 
-    def values(self, segments: Samples) -> dict[str, pa.Array]:
-        found = multitaper_moments(segments, self.sample_rate or 0)
-        return dict(zip((*MOMENTS, "peak"), map(pa.array, found.T), strict=True))
+    def values(self, spots: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+        places, found = self.analysed(self.windows(spots), multitaper_moments, left_out)
+        return pd.DataFrame(found if places else None, places, self.columns)

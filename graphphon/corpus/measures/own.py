@@ -1,0 +1,64 @@
+"""A user's own function of each token's audio."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import cloudpickle
+import numpy as np
+import pandas as pd
+
+from graphphon.corpus.measures.measure import LeftOut
+from graphphon.corpus.measures.reading import segments
+from graphphon.corpus.measures.sampled import Windowed
+from graphphon.errors import AnalysisError
+
+
+@dataclass(kw_only=True)
+class OwnFunction(Windowed):
+    """`function(samples, sample_rate)` returns a number, or a mapping from names to numbers."""
+
+    name = "function"
+    usual_window = "whole"
+
+    function: Callable[..., Any] = field(default=len, compare=False)
+    label: str = ""
+    version: str = ""
+    sample_rate: int | None = None
+
+    def values(self, spots: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+        ids, found = spots["id"].tolist(), {}
+        for at, samples, rate in segments(self.windows(spots), left_out, self.sample_rate):
+            try:
+                found[at] = self._numbers(self.function(samples, rate))
+            except Exception as error:
+                reason = f"on which {self.label} raised {type(error).__name__}"
+                left_out.add(reason, [ids[at]], str(error))
+        return pd.DataFrame(found.values(), list(found), dtype=float)
+
+    def _numbers(self, result: Any) -> dict[str, float]:
+        named = result if isinstance(result, Mapping) else {self.label: result}
+        if any(isinstance(value, str) or np.ndim(value) for value in named.values()):
+            raise TypeError("it must return a number, or a dictionary of numbers")
+        return {str(key): np.nan if value is None else float(value) for key, value in named.items()}
+
+
+def version_of(function: Callable[..., Any]) -> str:
+    """Hash a function with the values that it uses, and the file that it is written in."""
+    try:
+        pickled = cloudpickle.dumps(function)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise AnalysisError(
+            f"this function cannot be sent to other processes ({error}). Open files and the like "
+            "inside it."
+        ) from None
+    if function.__module__ != "__main__":  # it may be pickled as no more than its name
+        inner = getattr(function, "func", function)
+        with suppress(OSError, TypeError):
+            pickled += inspect.getsource(inspect.getmodule(inner) or inner).encode()
+    return hashlib.sha256(pickled).hexdigest()[:16]

@@ -1,0 +1,136 @@
+"""Measures that are taken at a point, over a window, or as a track."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphphon.corpus.measures.detected import detect_for_window
+from graphphon.corpus.measures.measure import LeftOut, Measure
+from graphphon.corpus.measures.planning import Window, window_rows
+from graphphon.errors import AnalysisError, check_between
+
+if TYPE_CHECKING:
+    from graphphon.corpus.selection import Selection
+
+TRACK = "_track"
+
+
+@dataclass(kw_only=True)
+class Sampled(Measure):
+    """A track's values are vectors, whose names end in `_track`."""
+
+    usual_window: ClassVar[str | None] = None
+    """Where it is taken if nothing is said. With none, at the midpoint."""
+
+    columns: ClassVar[tuple[str, ...]] = ()
+
+    window: Window | None = None
+    at: float | str | Sequence[float] | None = None
+    """A share of the window, several of them, or an expression for a time."""
+    points: int | None = None
+    step: float | None = None
+    prefix: str | None = None
+
+    def __post_init__(self) -> None:
+        ways = [way for way in (self.at, self.points, self.step) if way is not None]
+        if len(ways) > 1 or (isinstance(self.at, str) and self.window):
+            raise AnalysisError("give only one of at, points and step, and no window with a time.")
+        if not ways and self.window is None:
+            self.window, self.at = self.usual_window, None if self.usual_window else 0.5
+        if self.at is not None and not isinstance(self.at, str):
+            for share in np.ravel(self.at).tolist() or [None]:
+                check_between(share, 0, 1, "`at`, a share of the window,")
+            self.at = np.asarray(self.at, float).tolist()
+        if self.points is not None:
+            check_between(isinstance(self.points, Integral) and self.points, 1, 1000, "`points`")
+            self.points = int(self.points)
+        if self.step is not None:
+            check_between(self.step, 0.001, 10, "`step`, in seconds,")
+            self.step = float(self.step)
+        if self.prefix is not None and not self.prefix.isidentifier():
+            raise AnalysisError(f"a prefix is letters, digits and _, and not {self.prefix!r}.")
+
+    @property
+    def is_track(self) -> bool:
+        return bool(self.points or self.step or isinstance(self.at, list))
+
+    @property
+    def is_over_window(self) -> bool:
+        return self.at is None and not self.is_track
+
+    @property
+    def paths(self) -> list[str]:
+        return [*map(self._path, self.columns)]
+
+    @property
+    def span(self) -> Window:
+        return (self.at, self.at) if isinstance(self.at, str) else self.window or "whole"
+
+    def prepare(self, selection: Selection) -> None:
+        detect_for_window(selection, self.span)
+
+    def locate(self, selection: Selection, left_out: LeftOut) -> pd.DataFrame:
+        return window_rows(selection, self.span, left_out)
+
+    def spots(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Return each row once for each time that it is measured at, with `share` and `time`."""
+        lengths = rows["length"].to_numpy()
+        if self.step:
+            counts = (lengths / self.step + 1e-6).astype(int) + 1
+            steps = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+            shares = steps * self.step / np.repeat(np.maximum(lengths, 1e-9), counts)
+        else:
+            own = np.linspace(0, 1, self.points + 2)[1:-1] if self.points else self.at
+            own = np.ravel(0.5 if own is None or isinstance(own, str) else own)
+            counts, shares = np.full(len(rows), len(own)), np.tile(own, len(rows))
+        spots = rows.take(np.repeat(np.arange(len(rows)), counts)).reset_index(drop=True)
+        return spots.assign(share=shares, time=spots["start"] + shares * spots["length"])
+
+    def values(self, spots: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+        """Return the values of the spots that can be measured, indexed by their places."""
+        raise NotImplementedError
+
+    def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
+        spots, faults = self.spots(rows), LeftOut()
+        values = self.values(spots, faults)
+        # A token is left out only if none of its spots can be measured.
+        ids = spots["id"][spots["id"].isin(spots["id"][values.index])]
+        left_out.update(faults.once_each(but=ids))
+
+        values, firsts = values.reindex(ids.index), np.flatnonzero(~ids.duplicated())
+        columns = {"id": pa.array(ids.iloc[firsts])}
+        for name, column in values.items():
+            if self.is_track:
+                offsets = np.append(firsts, len(ids))
+                columns[self._path(name)] = pa.ListArray.from_arrays(offsets, column.astype("f4"))
+            else:
+                columns[self._path(name)] = pa.array(column, from_pandas=True)
+        return pa.table(columns)
+
+    def _path(self, name: object) -> str:
+        return f"{self.prefix + '.' if self.prefix else ''}{name}{TRACK * self.is_track}"
+
+
+@dataclass(kw_only=True)
+class Windowed(Sampled):
+    """One that is given samples: those of the whole window, or `width` seconds around a time."""
+
+    width: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.is_over_window:
+            self.width = 0.025 if self.width is None else self.width
+            check_between(self.width, 0.001, 1, "`width`, in seconds,")
+
+    def windows(self, spots: pd.DataFrame) -> pd.DataFrame:
+        if self.is_over_window or not self.width:
+            return spots
+        return spots.assign(start=spots["time"] - self.width / 2, length=self.width)

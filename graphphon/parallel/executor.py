@@ -1,0 +1,82 @@
+"""The one seam through which imports and measures run: local cores, or a Dask cluster."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, TypeVar
+
+from graphphon.errors import GraphphonError
+from graphphon.parallel.processes import process_map
+from graphphon.parallel.threads import in_order, on_one_core
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_SECONDS_WORTH_A_PROCESS = 0.4
+_SECONDS_TO_CONNECT = 15
+
+_client: ContextVar[Any] = ContextVar("client", default=None)
+
+
+@contextmanager
+def cluster(scheduler: str | None) -> Iterator[None]:
+    """Run the imports and measures inside on an existing Dask cluster. `None` is this machine.
+
+    Its workers need this version of graphphon, and must see the corpus at the same paths.
+
+    >>> with gp.cluster("tcp://scheduler:8786"):
+    ...     corpus.tokens("phone.is_vowel").measure("formants")
+    """
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise GraphphonError('a cluster needs Dask: pip install ".[cluster]".') from None
+    try:
+        client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError):
+        raise GraphphonError(f"no Dask scheduler answers at {scheduler}.") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=4 * _SECONDS_TO_CONNECT)
+        except TimeoutError:
+            raise GraphphonError(f"the scheduler at {scheduler} has no workers.") from None
+        before = _client.set(client)
+        try:
+            yield
+        finally:
+            _client.reset(before)
+
+
+def spread(function: Callable[[T], R], jobs: Iterable[T], count: int) -> Iterator[R]:
+    """Yield `function(job)` in order. Other processes join in once the work proves long."""
+    if (client := _client.get()) is not None:
+        yield from _on_cluster(client, function, jobs)
+        return
+    jobs, quickest = iter(jobs), float("inf")
+    for done, job in enumerate(jobs, start=1):
+        started = time.perf_counter()
+        result = function(job)
+        quickest = min(quickest, time.perf_counter() - started)
+        yield result
+        if quickest * (count - done) > _SECONDS_WORTH_A_PROCESS:
+            yield from process_map(function, jobs)
+
+
+def _on_cluster(client: Any, function: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+
+    # Dask itself gives a lost worker's jobs to the others.
+    def submit(job: T) -> Any:
+        return client.submit(partial(on_one_core, function, job), pure=False)
+
+    try:
+        yield from in_order(submit, jobs, ahead=4 * sum(client.nthreads().values()))
+    except (KilledWorker, CancelledError) as error:
+        raise GraphphonError(f"the cluster gave up: {error} Run this again to go on.") from None
