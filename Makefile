@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench schemas
+.PHONY: demo notebook test lint bench schemas
 
 demo: .venv/installed-dev
 	$(BIN)/graphphon demo demo
+
+notebook: .venv/installed-dev
+	$(BIN)/jupyter lab notebooks
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q

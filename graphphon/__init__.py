@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from graphphon.eigenmap.estimator import AlignedEigenmap
     from graphphon.exemplar.memory import ExemplarMemory
     from graphphon.parallel.executor import cluster
+    from graphphon.report.page import write_report
+    from graphphon.studies.demo import demo_corpus
 
 # Loaded on first use, so that importing the package costs nothing.
 _HOMES = {
@@ -25,9 +27,11 @@ _HOMES = {
     "ExemplarMemory": "exemplar.memory",
     "Selection": "corpus.selection",
     "cluster": "parallel.executor",
+    "demo_corpus": "studies.demo",
     "excitation_patterns": "acoustics.excitation",
     "import_corpus": "corpus.corpus",
     "open": "corpus.corpus",
+    "write_report": "report.page",
 }
 
 __all__ = [
@@ -41,9 +45,11 @@ __all__ = [
     "Selection",
     "StoreError",
     "cluster",
+    "demo_corpus",
     "excitation_patterns",
     "import_corpus",
     "open",
+    "write_report",
 ]
 
 

@@ -74,3 +74,21 @@ def run(capsys):
         return stopped.value.code or None, *capsys.readouterr()
 
     return run
+
+
+HOSTILE = ['<script>alert("x")</script>', "it's $x_1$", "$\\nope$"]
+
+
+@pytest.fixture
+def hostile(study, tmp_path):
+    """A corpus whose talkers, words and phones look like code, with a saved space and memory."""
+    stops = study.tokens("phone IN ('T', 'K') AND word_initial AND talker <= 's03'")
+    rows = stops.table("talker, word, phone, start_time, end_time, AC, A, recording.audio AS audio")
+    rows["audio"] = [str(study.path / path) for path in rows.audio]
+    rows["talker"] = rows.talker.map(dict(zip(("s01", "s02", "s03"), HOSTILE, strict=True)))
+    rows["word"] += HOSTILE[0] + HOSTILE[2]
+    rows["phone"] += HOSTILE[2]
+    corpus = gp.import_corpus(rows, tmp_path / "hostile.gp")
+    corpus.tokens().similarity_graph().eigenmap().save("stops")
+    corpus.tokens().exemplar_memory(["talker"]).save("voices")
+    return corpus

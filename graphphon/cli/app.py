@@ -29,6 +29,7 @@ app.command()(measuring.landmarks)
 app.command()(measuring.measure)
 app.command()(analysing.embed)
 app.command()(analysing.perceive)
+app.command()(querying.report)
 app.add_typer(studies.reproduce, name="reproduce")
 
 

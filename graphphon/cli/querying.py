@@ -132,3 +132,12 @@ def export(
         selection.export(out, chosen, padding=padding)
     else:
         selection.subgraph(follow, hops).write(out, chosen, overwrite=overwrite)
+
+
+def report(
+    store: StorePath,
+    output: Annotated[Path, option("An .html file.", "FILE", "--output", "-o")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Write one page with the census, and every saved space and memory, to see and hear."""
+    graphphon.write_report(graphphon.open(store), output, overwrite=overwrite)

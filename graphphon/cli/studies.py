@@ -43,7 +43,7 @@ def stops(
     show(wide.sort_values("classes", kind="stable"))
     print(
         "Projection by lexicon uses each token's word: lexicon-shuffled is what the word alone "
-        f"scores.\nThe figures, accuracy.csv and the store are in {output}.",
+        f"scores.\nThe figures, accuracy.csv, report.html and the store are in {output}.",
         file=sys.stderr,
     )
 
@@ -68,6 +68,7 @@ def rate(
         show(rows.pivot_table("shown", "effect", "condition", "first", sort=False).reset_index())
     print(
         "\nAn effect holds if its 95% interval, from resampling talkers, lies on the predicted "
-        f"side of zero.\nThe figures, effects.csv, controls.csv and the store are in {output}.",
+        f"side of zero.\nThe figures, effects.csv, controls.csv, report.html and the store "
+        f"are in {output}.",
         file=sys.stderr,
     )

@@ -14,12 +14,14 @@ from graphphon.store.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
     from graphphon.corpus.importing.summary import ImportSummary
     from graphphon.corpus.memory import Memory
     from graphphon.corpus.selection import Selection
     from graphphon.corpus.sequences import Sequences
     from graphphon.corpus.space import Space
+    from graphphon.plots.html import Html
     from graphphon.query.cypher import Cypher
     from graphphon.query.database import Database, Query
 
@@ -148,6 +150,24 @@ class Corpus:
         from graphphon.corpus.census import census
 
         return census(self.store.snapshot())
+
+    def play(self, tokens: Selection | pd.DataFrame, *, most: int = 10) -> Html:
+        """Return a notebook table of the first tokens, each with a player. Rows need an `id`."""
+        from graphphon.corpus.views.cards import players
+
+        return players(self, tokens, most)
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Draw the node types that this corpus has, with their counts and relations."""
+        from graphphon.plots.schema import plot_schema
+
+        census = self.info()
+        return plot_schema(census["nodes"], census["relations"], ax=ax)
+
+    def _repr_html_(self) -> str:
+        from graphphon.corpus.views.cards import corpus_card
+
+        return corpus_card(self)
 
     def __repr__(self) -> str:
         snapshot = self.store.snapshot()

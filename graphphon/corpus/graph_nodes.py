@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from graphphon.corpus.measures.measure import LeftOut, Measure
 from graphphon.corpus.measures.planning import Window, analysis_rate
@@ -15,7 +16,6 @@ from graphphon.corpus.measures.spectral import N_WINDOWS, Dynamic, Excitation
 from graphphon.corpus.selection import WHO, Selection
 from graphphon.eigenmap.similarity import Patterns
 from graphphon.errors import AnalysisError, counted, suggestion
-from graphphon.store.manifest import Side
 from graphphon.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -50,8 +50,8 @@ class Recipe:
         return Excitation(window=self.window, sample_rate=self.sample_rate)
 
     @property
-    def n_windows(self) -> int:
-        return N_WINDOWS if self.features == "dynamic" else 1
+    def shape_windows(self) -> int | None:
+        return N_WINDOWS if self.features == "dynamic" else None
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,7 @@ class GraphNodes:
         if need_links:  # so that a path which is never filled is an error
             for path in paths[:1] if recipe.align_by == _USUAL_ALIGNMENT else paths:
                 selection.query(path)
-        keys = [f"({path})::VARCHAR AS key{place}" for place, path in enumerate(paths)]
-        rows = selection.rows(*WHO, "word.is_unknown AS is_unknown", *keys)
-        group, *parts = (rows[f"key{place}"].astype("str") for place in range(len(paths)))
-        alignment = parts[0]
-        for part in parts[1:]:
-            alignment = alignment + " | " + part
-        is_unknown = rows["is_unknown"].fillna(False).astype(bool) & ("word" in recipe.align_by)
-        tokens = rows[WHO].assign(group=group, alignment=alignment.where(~is_unknown))
-
+        tokens = linked_tokens(selection, recipe)
         report, measured = run_measure(selection, recipe.measure)
         tokens = tokens[tokens["id"].isin(measured)]
         if need_links and len(ungrouped := tokens["id"][tokens["group"].isna()]):
@@ -87,9 +79,21 @@ class GraphNodes:
             )
             tokens = tokens[tokens["group"].notna()]
         snapshot = selection.corpus.store.snapshot()
-        patterns = _stored_patterns(snapshot, snapshot.side(report.measure.side), tokens["id"])
+        patterns = stored_patterns(snapshot, report.measure, tokens["id"])
         recipe = replace(recipe, sample_rate=report.measure.parameters["sample_rate"])
         return cls(tokens.reset_index(drop=True), patterns, recipe, report.left_out)
+
+
+def linked_tokens(selection: Selection, recipe: Recipe) -> pd.DataFrame:
+    paths = [recipe.group_by, *recipe.align_by]
+    keys = [f"({path})::VARCHAR AS key{place}" for place, path in enumerate(paths)]
+    rows = selection.rows(*WHO, "word.is_unknown AS is_unknown", *keys)
+    group, *parts = (rows[f"key{place}"].astype("str") for place in range(len(paths)))
+    alignment = parts[0]
+    for part in parts[1:]:
+        alignment = alignment + " | " + part
+    is_unknown = rows["is_unknown"].fillna(False).astype(bool) & ("word" in recipe.align_by)
+    return rows[WHO].assign(group=group, alignment=alignment.where(~is_unknown))
 
 
 def lowest_sample_rate(selections: list[Selection], window: Window) -> int | None:
@@ -105,14 +109,19 @@ def as_matrix(vectors: pa.ChunkedArray) -> Patterns:
     return vectors.combine_chunks().flatten().to_numpy().reshape(len(vectors), -1)
 
 
-def _stored_patterns(snapshot: Snapshot, side: Side, ids: pd.Series) -> Patterns:
-    wanted, patterns = pd.Index(ids), np.empty((0, 0), np.float32)
+def stored_patterns(snapshot: Snapshot, measure: Measure, ids: ArrayLike) -> Patterns:
+    """Return a row for each id: of zeros, where no pattern is stored."""
+    side, wanted = snapshot.side(measure.side), pd.Index(ids)
+    patterns = np.empty((len(wanted), 0), np.float32)
     for file in side.files:
         places = wanted.get_indexer(snapshot.read_file(file, ["id"])["id"].to_numpy())
         if (places >= 0).any():
             vectors = snapshot.read_file(file, [side.name])[side.name]
-            found = as_matrix(vectors if (places >= 0).all() else vectors.filter(places >= 0))
+            is_wanted = (places >= 0) & vectors.is_valid().to_numpy()
+            if not is_wanted.any():
+                continue
+            found = as_matrix(vectors if is_wanted.all() else vectors.filter(is_wanted))
             if not patterns.size:
                 patterns = np.zeros((len(wanted), found.shape[1]), np.float32)
-            patterns[places[places >= 0]] = found
+            patterns[places[is_wanted]] = found
     return patterns

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -115,6 +115,20 @@ class Memory(Exportable):
 
         return memory_graph(self)
 
+    def plot(self, probe: Selection | None = None, *, k: int = 9, ax: Any = None) -> Any:
+        """Draw the memory where a token's k peaks lie, and its correlation there.
+
+        The token is the selection's first. Without one, it is the memory's first exemplar.
+        """
+        from graphphon.corpus.views.memories import draw_memory
+
+        return draw_memory(self, self.heard if probe is None else self._probes(probe)[0], k, ax)
+
+    def _repr_html_(self) -> str:
+        from graphphon.corpus.views.cards import memory_card
+
+        return memory_card(self)
+
     def __len__(self) -> int:
         return len(self.model)
 
@@ -184,6 +198,11 @@ class TokenPercepts:
 
     def __repr__(self) -> str:
         return repr(self.table())
+
+    def _repr_html_(self) -> str:
+        from graphphon.corpus.views.cards import percepts_card
+
+        return percepts_card(self)
 
 
 def at_rates(tokens: pd.DataFrame, cues: Cues, rates: Sequence[float], seed: int) -> pd.DataFrame:

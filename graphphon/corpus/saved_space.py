@@ -18,6 +18,7 @@ from graphphon.eigenmap.by_sound import SoundMap
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.embedding import Embedding
 from graphphon.eigenmap.projection import Projector
+from graphphon.store.ids import among
 
 if TYPE_CHECKING:
     from graphphon.corpus.corpus import Corpus
@@ -62,6 +63,16 @@ def save_space(space: Space, name: str, projected: pd.DataFrame | None) -> None:
         change.upsert(
             result_side(name), pa.Table.from_pandas(placed.reset_index(), preserve_index=False)
         )
+    space.projected = _projected(space.corpus, name, fitted["id"])
+
+
+def _projected(corpus: Corpus, name: str, fitted: pd.Series) -> pd.DataFrame | None:
+    snapshot = corpus.store.snapshot()
+    placed = snapshot.read(snapshot.side(result_side(name)), where=~among("id", fitted)).to_pandas()
+    if placed.empty:
+        return None
+    tokens = corpus.tokens("id IN $ids", ids=placed["id"]).rows(*WHO)
+    return tokens.merge(placed.rename(columns=lambda column: column.removeprefix(f"{name}.")))
 
 
 def load_space(corpus: Corpus, name: str) -> Space:
@@ -85,9 +96,15 @@ def load_space(corpus: Corpus, name: str) -> Space:
         coefficients,
         saved["sharpness"],
         saved["ridge"],
-        recipe.n_windows,
+        recipe.shape_windows,
     )
     about = {key: saved[key] for key in ("selection", "left_out")}
+    projected = _projected(corpus, name, tokens["id"])
     return Space(
-        corpus, tokens[WHO], Projector(embedding, recipe.n_windows, sound_map), recipe, about
+        corpus,
+        tokens[WHO],
+        Projector(embedding, recipe.shape_windows, sound_map),
+        recipe,
+        about,
+        projected,
     )

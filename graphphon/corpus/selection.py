@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
     import pyarrow as pa
+    from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
     from graphphon.corpus.corpus import Corpus
@@ -230,6 +231,33 @@ class Selection:
 
         return Memory.of(self.as_tokens(), expressions_in(labels), preset, parameters, rates, seed)
 
+    def plot_sound(self, *, padding: float = 0.15, ax: Any = None) -> Any:
+        """Draw the first token's waveform and spectrogram, with phones and landmarks."""
+        from graphphon.corpus.views.tokens import draw_sound
+
+        return draw_sound(self.as_tokens(), padding, ax)
+
+    def plot_vowels(
+        self, first: str = "F1", second: str = "F2", *, color: str = "phone", ax: Axes | None = None
+    ) -> Axes:
+        """Draw a vowel space from two measured paths, with each class's mean and ellipse."""
+        from graphphon.corpus.views.tokens import draw_vowels
+
+        return draw_vowels(self, first, second, color, ax)
+
+    def plot_tracks(
+        self,
+        measure: str = "formants",
+        *,
+        color: str = "phone",
+        ax: Axes | None = None,
+        **options: Any,
+    ) -> Axes:
+        """Draw each class's mean `track`, with a band of two standard errors."""
+        from graphphon.corpus.views.tokens import draw_tracks
+
+        return draw_tracks(self, measure, color, options, ax)
+
     def related(self, node: str, way_back: str) -> Selection:
         """Return the nodes of another type whose to-one path `way_back` leads to one of these."""
         steps = tuple(way_back.split("."))
@@ -248,6 +276,11 @@ class Selection:
 
     def __repr__(self) -> str:
         return f"<Selection of {counted(len(self), self.node.name)}: {self}>"
+
+    def _repr_html_(self) -> str:
+        from graphphon.corpus.views.cards import selection_card
+
+        return selection_card(self)
 
     def query(self, *columns: str | Iterable[str], **parameters: Any) -> Query:
         """Return the SQL and the values that `table` would run."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,9 @@ from graphphon.errors import AnalysisError, counted, suggestion
 from graphphon.export.frames import to_arrow
 from graphphon.export.graphs import Exportable, PropertyGraph
 from graphphon.parallel.memory import check_fits
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class SimilarityGraph(Exportable):
@@ -52,7 +57,9 @@ class SimilarityGraph(Exportable):
         """Fit the Laplacian eigenmap. A graph in pieces is an error that says who is cut off."""
         check_components(n_components, n_tokens=len(self))
         self.design.check_connected()
-        projector = Projector(embed(self.weights, n_components=n_components), self.recipe.n_windows)
+        projector = Projector(
+            embed(self.weights, n_components=n_components), self.recipe.shape_windows
+        )
         about = {"selection": str(self.selection), "left_out": len(self.left_out)}
         return Space(self.selection.corpus, self.tokens, projector, self.recipe, about)
 
@@ -133,6 +140,35 @@ class SimilarityGraph(Exportable):
         by_type = self.edges(top_k).groupby("type", observed=True)
         edges = {kind: to_arrow(rows.drop(columns="type")) for kind, rows in by_type}
         return PropertyGraph({"Token": to_arrow(self.tokens)}, edges, directed=False)
+
+    def plot_patterns(self, color: str = "phone", *, ax: Axes | None = None) -> Axes:
+        """Draw the mean excitation pattern for each value of a path, over some tokens' own."""
+        from graphphon.corpus.views.spaces import draw_patterns
+
+        return draw_patterns(self, color, ax)
+
+    def plot_coverage(self, *, ax: Axes | None = None) -> Axes:
+        """Draw how often each talker says each word."""
+        from graphphon.corpus.views.spaces import draw_coverage
+
+        return draw_coverage(self.design, ax)
+
+    def plot_mu(
+        self,
+        mus: Sequence[float] = (0.01, 1 / 6, 0.5, 0.99),
+        *,
+        color: str = "phone",
+        ax: Any = None,
+    ) -> Any:
+        """Draw the eigenmap at each mu: from words alone toward talkers alone."""
+        from graphphon.corpus.views.spaces import draw_mu
+
+        return draw_mu(self, mus, color, ax)
+
+    def _repr_html_(self) -> str:
+        from graphphon.corpus.views.cards import graph_card
+
+        return graph_card(self)
 
     def _edges(self, top_k: int | None) -> Edges:
         if top_k is not None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from graphphon.corpus.graph_nodes import GraphNodes, Recipe
+from graphphon.corpus.graph_nodes import GraphNodes, Recipe, linked_tokens
 from graphphon.corpus.selection import WHO, Selection
 from graphphon.eigenmap.by_lexicon import Extension, check_extension
 from graphphon.eigenmap.embedding import Coordinates
@@ -18,9 +18,9 @@ from graphphon.eigenmap.projection import PlacedBy, Projector, check_placed_by
 from graphphon.errors import AnalysisError, counted
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
     from graphphon.corpus.corpus import Corpus
+    from graphphon.plots.widget import LinkedView
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +37,8 @@ class Space:
     projector: Projector
     recipe: Recipe
     about: dict[str, Any]
+    projected: pd.DataFrame | None = None
+    """The other tokens that were saved with it."""
 
     @property
     def coordinates(self) -> pd.DataFrame:
@@ -85,16 +87,66 @@ class Space:
 
         save_space(self, name, projected)
 
-    def plot(
-        self, placed: pd.DataFrame | None = None, *, color: str = "phone", ax: Axes | None = None
-    ) -> Axes:
-        """Draw the training tokens, or a table from `project`, with 95% ellipses by any path."""
-        from graphphon.plots.embedding import plot_embedding
+    def outliers(self, placed: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Rank tokens by how far their sound lies from their word's other productions.
 
-        placed = self.coordinates if placed is None else placed
-        tokens = self.corpus.tokens("id IN $ids", ids=placed["id"])
-        classes = tokens.table("id", color).set_index("id").iloc[:, 0]
-        return plot_embedding(placed, classes.reindex(placed["id"]), ax=ax)
+        Args:
+            placed: a table from `project`, to be ranked with the training tokens.
+        """
+        from graphphon.corpus.outliers import outliers
+
+        return outliers(self, self.members(placed), may_measure=True)
+
+    def explore(self, placed: pd.DataFrame | None = None, *, color: str = "phone") -> LinkedView:
+        """Return a notebook view in which a click plays a token. See docs/viewing.md."""
+        from graphphon.corpus.views.linked import linked_view
+
+        return linked_view(self, self.members(placed), color)
+
+    def plot(
+        self,
+        placed: pd.DataFrame | None = None,
+        *,
+        color: str = "phone",
+        facet: str | None = None,
+        ax: Any = None,
+    ) -> Any:
+        """Draw the training tokens, or a table from `project`, with 95% ellipses by any path.
+
+        With `facet`, there is a panel for each value of that path, and an array of axes.
+        """
+        from graphphon.corpus.views.spaces import draw_space
+
+        return draw_space(self, self.coordinates if placed is None else placed, color, facet, ax)
+
+    def plot_word(self, word: str, *, ax: Any = None) -> Any:
+        """Draw one word's tokens, named by talker, and the edges between them."""
+        from graphphon.corpus.views.spaces import draw_word
+
+        return draw_word(self, word, ax)
+
+    def plot_talkers(self, first: str, second: str, *, color: str = "phone", ax: Any = None) -> Any:
+        """Draw two talkers' tokens side by side, with the word edges that link them."""
+        from graphphon.corpus.views.spaces import draw_talkers
+
+        return draw_talkers(self, (first, second), color, ax)
+
+    def members(self, placed: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Return the training tokens and then projected ones, with each one's `alignment`."""
+        design = self.projector.embedding.design
+        alignment = pd.Categorical.from_codes(design.words, design.word_names).astype("str")
+        fitted = self.coordinates.assign(alignment=alignment)
+        placed = self.projected if placed is None else placed
+        if placed is None or (new := placed[~placed["id"].isin(fitted["id"])]).empty:
+            return fitted
+        links = linked_tokens(self.corpus.tokens("id IN $ids", ids=new["id"]), self.recipe)
+        new = new[self.coordinates.columns].merge(links[["id", "alignment"]])
+        return pd.concat([fitted, new], ignore_index=True)
+
+    def _repr_html_(self) -> str:
+        from graphphon.corpus.views.cards import space_card
+
+        return space_card(self)
 
     def __repr__(self) -> str:
         values = ", ".join(f"{value:.4g}" for value in self.eigenvalues)

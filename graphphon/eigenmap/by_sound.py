@@ -40,12 +40,15 @@ class SoundMap:
     coefficients: Coordinates
     sharpness: float
     ridge: float
-    n_windows: int
+    shape_windows: int | None
+    """How many windows a pattern holds, for the kernel on shapes. With none, the kernel is S's."""
 
     @classmethod
-    def fit(cls, embedding: Embedding, n_windows: int) -> Self:
+    def fit(cls, embedding: Embedding, shape_windows: int | None) -> Self:
         anchors = _sample(len(embedding.patterns), _MOST_ANCHORS)
-        unfitted = cls(anchors, np.empty(0), *_cross_validated(embedding, n_windows), n_windows)
+        unfitted = cls(
+            anchors, np.empty(0), *_cross_validated(embedding, shape_windows), shape_windows
+        )
         root, targets = unfitted._ridge_system(embedding)
         return replace(unfitted, coefficients=root @ targets)
 
@@ -87,7 +90,7 @@ class SoundMap:
         self, embedding: Embedding, patterns: Patterns, use: Callable[[slice, Matrix], R]
     ) -> Iterator[R]:
         """Yield `use(rows, kernel)` for some patterns at a time, against the anchors."""
-        distances = _distances_to(embedding.patterns[self.anchors], self.n_windows)
+        distances = _distances_to(embedding.patterns[self.anchors], self.shape_windows)
 
         def work(start: int) -> R:
             rows = slice(start, start + _ROWS_AT_ONCE)
@@ -97,15 +100,15 @@ class SoundMap:
         return (thread_map if len(starts) > 1 else map)(work, starts)
 
 
-def _distances_to(anchors: Patterns, n_windows: int) -> Callable[[Patterns], Patterns]:
+def _distances_to(anchors: Patterns, shape_windows: int | None) -> Callable[[Patterns], Patterns]:
     """Return a function from patterns to their distances from each anchor."""
-    if n_windows == 1:
+    if shape_windows is None:
         reference = anchors.mean(axis=0)
         known = Factors(anchors, reference)
         return lambda patterns: -Factors(patterns, reference).log_similarity(known)
 
     def shapes(patterns: Patterns) -> Patterns:
-        levels = np.log(patterns / anchors[0]).reshape(len(patterns), n_windows, -1)
+        levels = np.log(patterns / anchors[0]).reshape(len(patterns), shape_windows, -1)
         return (levels - levels.mean(axis=2, keepdims=True)).reshape(patterns.shape)
 
     def squared_distances(patterns: Patterns) -> Patterns:
@@ -117,14 +120,14 @@ def _distances_to(anchors: Patterns, n_windows: int) -> Callable[[Patterns], Pat
     return squared_distances
 
 
-def _cross_validated(embedding: Embedding, n_windows: int) -> tuple[float, float]:
+def _cross_validated(embedding: Embedding, shape_windows: int | None) -> tuple[float, float]:
     """Return the sharpness and ridge that best predict held-out talkers' coordinates."""
     chosen = _sample(len(embedding.patterns), _MOST_TOKENS_TO_TUNE_ON)
     patterns, targets = embedding.patterns[chosen], embedding.coordinates[chosen]
     talkers = np.unique(embedding.design.talkers[chosen], return_inverse=True)[1]
     folds = (talkers if talkers.any() else np.arange(len(chosen))) % _FOLDS
     held_out = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-    divergences = _distances_to(patterns, n_windows)(patterns).astype(np.float64)
+    divergences = _distances_to(patterns, shape_windows)(patterns).astype(np.float64)
     typical = max(float(np.median(divergences[np.triu_indices(len(chosen), 1)])), 1e-3)
 
     errors = {}

@@ -23,15 +23,18 @@ class Projector:
     """Places tokens in an embedding. Its map from sound is fitted when first needed."""
 
     def __init__(
-        self, embedding: Embedding, n_windows: int = 1, sound_map: SoundMap | None = None
+        self,
+        embedding: Embedding,
+        shape_windows: int | None = None,
+        sound_map: SoundMap | None = None,
     ) -> None:
-        self.embedding, self._n_windows = embedding, n_windows
+        self.embedding, self._shape_windows = embedding, shape_windows
         self._sound_map = sound_map
 
     @property
     def sound_map(self) -> SoundMap:
         if self._sound_map is None:
-            self._sound_map = SoundMap.fit(self.embedding, self._n_windows)
+            self._sound_map = SoundMap.fit(self.embedding, self._shape_windows)
         return self._sound_map
 
     def place(

@@ -5,8 +5,10 @@ W(x, y) = mu S(x, y)          for one talker (so a token's own edge weighs mu)
           0                   otherwise
 """
 
+import copy
 from collections.abc import Iterator
 from numbers import Real
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +38,13 @@ class Weights:
         self.patterns, self.design, self.mu = patterns, design, float(mu)
         self.same_talker = Blocks(patterns, design.talkers)
         self.same_word = Blocks(patterns, design.shared_words(), apart=design.talkers)
+
+    def with_mu(self, mu: float) -> Self:
+        """Return the same similarities, weighed otherwise."""
+        check_mu(mu)
+        other = copy.copy(self)
+        other.mu = float(mu)
+        return other
 
     def __len__(self) -> int:
         return len(self.patterns)

@@ -18,6 +18,7 @@ from graphphon.exemplar.kernels import Kernels
 from graphphon.exemplar.labels import Labels
 from graphphon.exemplar.presets import PADDING, PRESETS, SAMPLE_RATE
 from graphphon.exemplar.search import Peaks, Probes, Stored, search
+from graphphon.exemplar.signal import Excerpt, correlation_at, signal_at
 from graphphon.parallel.threads import core_count, thread_map
 
 log = logging.getLogger(__name__)
@@ -177,6 +178,15 @@ class ExemplarMemory:
             self._append(token, [codes[one] for codes in coded], groups[one], np.zeros(1, np.int64))
             self.forget()
         return self._percepts(peaks)
+
+    def around(self, exemplar: int, values: ArrayLike, times: ArrayLike) -> Excerpt:
+        """Return the memory near one exemplar, and its correlation there with one probe."""
+        near = slice(max(exemplar - 2, 0), exemplar + 3)
+        held = self._units.rows[near], self._positions.rows[near], self._ages.rows[near]
+        own, sd = self._positions.rows[exemplar], self.settings.encoding_sd
+        samples = np.arange(own.min() - PADDING, own.max() + PADDING + 1)
+        correlation = correlation_at(samples, self._encode(values, times), sd, *held)
+        return Excerpt((samples - own[0]) / SAMPLE_RATE, signal_at(samples, *held, sd), correlation)
 
     def _encode(self, values: ArrayLike, times: ArrayLike) -> Encoded:
         encoded = encode(values, times, presence=self.settings.presence)

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from graphphon.errors import AnalysisError
+
 # Okabe and Ito's palette. Markers differ too, so that a plot survives printing in grey.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#444444")
 _MARKERS = "o^sDvPX<"
 _LONGEST_LEGEND = 30
+_MOST_PANELS = 36
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6, 4.5)) -> Axes:
@@ -21,6 +24,37 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6, 4.5)) -> Axes:
         ax = pyplot.figure(figsize=size, layout="constrained").subplots()
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def panels(ax: Any, rows: int, columns: int, size: tuple[float, float], **layout: Any) -> Any:
+    """Return a flat array of axes: those given, one divided up, or those of a new figure."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        made = pyplot.figure(figsize=size, layout="constrained").subplots(rows, columns, **layout)
+    elif isinstance(ax, Axes) and (place := ax.get_subplotspec()):
+        shared = {name: layout.pop(name, False) for name in ("sharex", "sharey")}
+        made = place.subgridspec(rows, columns, **layout).subplots(**shared)
+        ax.remove()
+    else:
+        made = ax
+    return np.array([axes(panel) for panel in np.ravel(made)])
+
+
+def grid_of(ax: Any, count: int) -> Any:
+    """Return `count` panels with shared scales, in rows of up to four."""
+    if count > _MOST_PANELS or (np.ndim(ax) and np.size(ax) < count):
+        raise AnalysisError(
+            f"this needs {count} panels. Select at most {_MOST_PANELS}, with axes for each."
+        )
+    columns = min(count, 4)
+    rows = -(-count // columns)
+    made = panels(
+        ax, rows, columns, (1 + 2.8 * columns, 0.4 + 2.7 * rows), sharex=True, sharey=True
+    )
+    for unused in made[count:]:
+        unused.set_visible(False)
+    return made[:count]
 
 
 def plain(label: object) -> str:
@@ -38,7 +72,7 @@ def by_class(classes: pd.Series) -> Iterator[tuple[str, Any, str, str]]:
             yield label, rows, color, marker
 
 
-def legend(ax: Axes, title: object = None) -> None:
+def legend(ax: Axes, title: object = None, *, outside: bool = False) -> None:
     """Add a legend, beside the plot if it is long, and not at all if it could not be read."""
     count = len(ax.get_legend_handles_labels()[1])
     beside: dict[str, Any] = {
@@ -48,4 +82,6 @@ def legend(ax: Axes, title: object = None) -> None:
     }
     if 0 < count <= _LONGEST_LEGEND:
         named = None if title is None else plain(title)
-        ax.legend(title=named, frameon=False, fontsize="small", **beside if count > 4 else {})
+        ax.legend(
+            title=named, frameon=False, fontsize="small", **beside if outside or count > 4 else {}
+        )

@@ -1,25 +1,34 @@
 """A tour on synthetic speech, which needs no download."""
 
 from collections.abc import Iterator
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from graphphon.corpus.corpus import import_corpus
-from graphphon.studies.output import figure, study_folder
+from graphphon.corpus.corpus import Corpus, import_corpus
+from graphphon.report.page import write_report
+from graphphon.studies.output import REPORT, figure, study_folder
 from graphphon.studies.synthetic import write_synthetic_corpus
 
 _PLACE = "CASE WHEN phone = 'T' THEN 't' ELSE 'k before a ' || next.phone.backness || ' vowel' END"
 
 
+def demo_corpus(folder: str | PathLike[str] = "demo") -> Corpus:
+    """Synthesise eight talkers into a folder, and import them. The tier `vot` holds the truth."""
+    store = study_folder(Path(folder), "demo.gp", ("corpus", "eigenmap.png", REPORT))
+    speech = Path(folder) / "corpus"
+    if not (speech / "dictionary.txt").exists():  # it is written last
+        write_synthetic_corpus(speech)
+    corpus = import_corpus(speech, store, vot_tier="vot", dictionary=speech / "dictionary.txt")
+    corpus.annotate("Talker", speech / "talkers.csv")
+    return corpus
+
+
 def run_demo(folder: Path) -> Iterator[str | pd.DataFrame]:
     """Make and analyse a corpus in a folder, yielding what there is to show at each step."""
-    store = study_folder(folder, "demo.gp", ("corpus", "eigenmap.png"))
     yield "All speech in this demo is synthetic: eight made-up talkers read 53 words twice."
-    write_synthetic_corpus(folder / "corpus")
-    dictionary = folder / "corpus" / "dictionary.txt"
-    corpus = import_corpus(folder / "corpus", store, vot_tier="vot", dictionary=dictionary)
-    corpus.annotate("Talker", folder / "corpus" / "talkers.csv")
+    corpus = demo_corpus(folder)
 
     yield "A query: word-initial stops before a vowel."
     stops = corpus.tokens("phone.manner = 'stop' AND word_initial AND next.phone.is_vowel")
@@ -48,4 +57,5 @@ def run_demo(folder: Path) -> Iterator[str | pd.DataFrame]:
     heard = memory.perceive(stops.where("talker > 's06'")).table()
     activation = heard.groupby("phone")["phone.voiced"].mean().round(2)
     yield activation.rename("mean voiced activation").reset_index()
-    yield f"The plot is {folder / 'eigenmap.png'}. To go on: graphphon info {store}"
+    write_report(corpus, folder / REPORT, overwrite=True, note="All of this speech is synthetic.")
+    yield f"Open {folder / REPORT} to see and hear it. Or: graphphon info {folder / 'demo.gp'}"

@@ -6,6 +6,8 @@ from matplotlib.figure import Figure
 
 from graphphon.errors import InputError
 
+REPORT = "report.html"
+
 
 def study_folder(folder: Path, store_name: str, results: tuple[str, ...]) -> Path:
     """Return the store's path. Files are written over only where this study ran before."""

@@ -12,7 +12,8 @@ from graphphon.corpus.selection import Selection
 from graphphon.errors import InputError, counted
 from graphphon.exemplar.presets import PRESETS
 from graphphon.parallel.progress import progress
-from graphphon.studies.output import study_folder
+from graphphon.report.page import write_report
+from graphphon.studies.output import REPORT, study_folder
 from graphphon.studies.rate_effects import GRIDS, RATES, Simulation, Tokens, simulate
 from graphphon.studies.rate_figures import draw_figures
 
@@ -31,8 +32,10 @@ _COLUMNS = ["preset", "grid", "effect", "estimate", "ci_low", "ci_high"]
 
 
 def reproduce_rate(source: Path, folder: Path, *, vowels: str | None = None) -> pd.DataFrame:
-    """Write the store, Figures 1–5, effects.csv and controls.csv. Return all the effects."""
-    store = study_folder(folder, "rate.gp", ("effects.csv", "controls.csv", "figure[1-5].png"))
+    """Write the store, Figures 1–5, effects.csv, controls.csv and a report. Return the effects."""
+    store = study_folder(
+        folder, "rate.gp", ("effects.csv", "controls.csv", "figure[1-5].png", REPORT)
+    )
     corpus = import_corpus(source, store)
     selection, tokens, labels = study_tokens(corpus, vowels)
     selection.exemplar_memory(labels, preset="paper", rates=RATES).save("paper")
@@ -66,6 +69,7 @@ def reproduce_rate(source: Path, folder: Path, *, vowels: str | None = None) -> 
         folder / "controls.csv", columns=controls, index=False, float_format="%.5f"
     )
     draw_figures(folder, tokens, {key: runs[*key, "model"] for key in plan})
+    write_report(corpus, folder / REPORT, overwrite=True)
     return effects
 
 

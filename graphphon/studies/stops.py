@@ -13,8 +13,9 @@ from graphphon.corpus.corpus import Corpus, import_corpus
 from graphphon.corpus.graph_nodes import GraphNodes, lowest_sample_rate
 from graphphon.corpus.space import Space
 from graphphon.eigenmap.by_lexicon import Extension
-from graphphon.errors import InputError
-from graphphon.studies.output import study_folder
+from graphphon.errors import AnalysisError, InputError
+from graphphon.report.page import write_report
+from graphphon.studies.output import REPORT, study_folder
 from graphphon.studies.stops_figures import CLASSES, draw_figures
 
 log = logging.getLogger(__name__)
@@ -24,8 +25,8 @@ _SHUFFLES = 10
 
 
 def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
-    """Write the store, Figures 1–4 and accuracy.csv into a folder. Return the accuracies."""
-    store = study_folder(folder, "stops.gp", ("accuracy.csv", "figure[1-4].png"))
+    """Write the store, Figures 1–4, accuracy.csv and a report. Return the accuracies."""
+    store = study_folder(folder, "stops.gp", ("accuracy.csv", "figure[1-4].png", REPORT))
     corpus = import_corpus(_recordings_in(source), store)
     tokens = _labelled(corpus)
     train, tests = (corpus.tokens("split IN $s", s=s) for s in (["train"], ["test1", "test2"]))
@@ -47,10 +48,14 @@ def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
         "lexicon-shuffled": pd.concat(_shuffled(space, new, tokens["split"])),
     }
     trials = [("eigenmap", how, fitted, found) for how, found in placed.items()]
-    dynamic = train.similarity_graph(mu=1 / 6, sample_rate=rate, features="dynamic").eigenmap()
-    moving = dynamic.project(tests)
-    dynamic.save("stops_dynamic", projected=moving)
-    trials.append(("eigenmap-dynamic", "sound", _features(dynamic.coordinates), _features(moving)))
+    try:
+        dynamic = train.similarity_graph(mu=1 / 6, sample_rate=rate, features="dynamic").eigenmap()
+        moving = dynamic.project(tests)
+        dynamic.save("stops_dynamic", projected=moving)
+        trained = _features(dynamic.coordinates)
+        trials.append(("eigenmap-dynamic", "sound", trained, _features(moving)))
+    except AnalysisError as error:
+        log.warning("Dynamic features are left out: %s", error)
     trials.append(("moments", "sound", moments.loc[fitted.index], moments.loc[by_sound["id"]]))
     scores = pd.DataFrame(
         [
@@ -62,6 +67,7 @@ def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
     )
     scores.to_csv(folder / "accuracy.csv", index=False, float_format="%.4f")
     draw_figures(folder, tokens, graph, fitted, _features(space.by_sound()), placed)
+    write_report(corpus, folder / REPORT, overwrite=True)
     return scores
 
 

@@ -63,7 +63,8 @@ def test_detected_landmarks_lie_where_the_synthesiser_put_them(study, unmarked):
     true, found = (corpus.tokens(STOPS).table("AC, vot") for corpus in (study, unmarked))
     assert ((found.AC - true.AC).abs() < 0.003).mean() > 0.95
     assert ((found.vot - true.vot).abs() < 0.01).mean() > 0.9
-    assert (found.vot[true.vot < -0.03] < 0).mean() > 0.8
+    after_pause = column(study.tokens(STOPS), "utterance_initial")
+    assert (found.vot < 0)[after_pause].equals((true.vot < 0)[after_pause])
     assert unmarked.nodes("Landmark").table("confidence").confidence.between(0, 1).all()
     assert len(unmarked.tokens(f"{STOPS} AND V > A")) == found.AC.count()
 

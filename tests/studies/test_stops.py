@@ -14,6 +14,8 @@ def accuracies(run, source, folder):
 
 def test_the_poster_replicates_and_words_alone_score_as_well_by_lexicon(run, real_data, tmp_path):
     three = accuracies(run, real_data / "l2t-stops" / "wav-stops", tmp_path)[3]
+    assert (tmp_path / "report.html").read_text("utf-8").count("data:audio/flac") == 1179
+    assert (tmp_path / "report.html").stat().st_size < 15e6
     assert three["eigenmap", "sound", "test1"] >= 0.88
     assert three["eigenmap", "sound", "test2"] >= 0.88
     assert three["eigenmap-dynamic", "sound", "test1"] >= 0.95
@@ -36,7 +38,7 @@ def test_it_runs_on_any_table_with_the_posters_columns(run, study, tmp_path):
     stops = study.tokens(
         "phone IN ('T', 'K') AND word_initial AND next.phone.backness != 'central'"
     )
-    rows = stops.table("talker, word, phone, AC, next.phone.backness AS vowel_place")
+    rows = stops.table("talker, word, phone, AC, A, next.phone.backness AS vowel_place")
     rows["audio"] = [study.path / path for path in column(stops, "recording.audio")]
     rows["split"] = rows.word.str.endswith(("n", "l")).map({True: "test1", False: "train"})
     rows.loc[rows.talker == "s05", "split"] = "test2"

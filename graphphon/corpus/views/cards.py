@@ -1,0 +1,152 @@
+"""What each object says of itself in a notebook. The report says the same."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from graphphon.corpus.selection import WHO, Selection
+from graphphon.corpus.views.clips import clips
+from graphphon.errors import QueryError, counted
+from graphphon.export.frames import to_frame
+from graphphon.plots.html import Html, card, picture
+
+if TYPE_CHECKING:
+    from graphphon.corpus.corpus import Corpus
+    from graphphon.corpus.graph_nodes import Recipe
+    from graphphon.corpus.memory import Memory, TokenPercepts
+    from graphphon.corpus.similarity_graph import SimilarityGraph
+    from graphphon.corpus.space import Space
+
+_ROWS_SHOWN = 8
+
+
+def corpus_card(corpus: Corpus) -> Html:
+    return card(f"Corpus {corpus.path.name}", corpus_facts(corpus), images=schema_image(corpus))
+
+
+def corpus_facts(corpus: Corpus) -> dict[str, Any]:
+    census = corpus.info()
+    seconds = corpus.nodes("Recording").rows("sum(duration)").iloc[0, 0]
+    facts = {f"{name}s": f"{census['nodes'][name]:,}" for name in ("Talker", "Word", "Token")}
+    audio = f", {seconds / 60:,.1f} minutes" if seconds > 0 else ""
+    measures = dict.fromkeys(measure["name"] for measure in census["measures"])
+    saved = [
+        f"{name} ({found['kind']}{', out of date' * found['stale']})"
+        for name, found in census["results"].items()
+    ]
+    facts["Recordings"] = f"{census['nodes']['Recording']:,}{audio}"
+    return facts | {"Measures": [*measures] or "none", "Saved": saved or "nothing"}
+
+
+def schema_image(corpus: Corpus) -> dict[str, str]:
+    return {"Node types and their relations": picture(lambda ax: corpus.plot(ax=ax), (6.4, 3.6))}
+
+
+def selection_card(selection: Selection) -> Html:
+    query, count = selection.query(), len(selection)
+    query.sql += f" LIMIT {_ROWS_SHOWN}"
+    return card(
+        f"Selection of {counted(count, selection.node.name)}",
+        {"Where": str(selection)},
+        table=to_frame(selection.corpus.database.table(query)),
+        note=f"The first {_ROWS_SHOWN}. table() gives all." * (count > _ROWS_SHOWN),
+    )
+
+
+def graph_card(graph: SimilarityGraph) -> Html:
+    design = graph.design
+    facts = {
+        "Where": str(graph.selection),
+        "Groups": f"{len(design.talker_names):,}",
+        "Words and slots": f"{len(design.word_names):,}",
+        "Edges": f"{design.count_edges():,}",
+        "Pieces": len(set(design.components())),
+        "Left out": counted(len(graph.left_out), "token"),
+    }
+    return card(
+        f"Similarity graph of {counted(len(graph), 'token')}",
+        facts | _recipe_facts(graph.recipe),
+        images={"Excitation patterns": picture(lambda ax: graph.plot_patterns(ax=ax), (5.4, 3.6))},
+    )
+
+
+def space_card(space: Space) -> Html:
+    images = {}
+    if len(space.eigenvalues) > 1:
+        images["The first two dimensions"] = picture(lambda ax: space.plot(ax=ax), (5.4, 4))
+    return card(
+        f"Space of {counted(len(space.tokens), 'token')}", space_facts(space), images=images
+    )
+
+
+def space_facts(space: Space) -> dict[str, Any]:
+    return {
+        "Fitted on": f"{counted(len(space.tokens), 'token')}: {space.about['selection']}",
+        "Left out": counted(space.about["left_out"], "token"),
+        "Projected": counted(0 if space.projected is None else len(space.projected), "token"),
+        "Eigenvalues": space.eigenvalues.tolist(),
+    } | _recipe_facts(space.recipe)
+
+
+def memory_card(memory: Memory) -> Html:
+    title = f"Memory of {counted(len(memory), 'exemplar')}"
+    return card(title, memory_facts(memory), table=label_counts(memory))
+
+
+def memory_facts(memory: Memory) -> dict[str, Any]:
+    ages = memory.model.ages
+    return {
+        "Made from": f"{counted(memory.heard['id'].nunique(), 'token')}: {memory.selection}",
+        "Landmarks": memory.cues.kinds,
+        "Parameters": [*memory.cues.means] or "none",
+        "Settings": asdict(memory.model.settings),
+        "Rates": sorted(set(memory.heard["rate"].tolist())),
+        "Ages": f"{ages.min()} to {ages.max()} forgetting cycles",
+    }
+
+
+def label_counts(memory: Memory) -> pd.DataFrame:
+    rows = [
+        (name, str(value), count)
+        for name, labels in memory.model.labels.items()
+        for value, count in labels.value_counts()[:_ROWS_SHOWN].items()
+    ]
+    return pd.DataFrame(rows, columns=["label", "value", "exemplars"])
+
+
+def percepts_card(percepts: TokenPercepts) -> Html:
+    shares, count = percepts.accuracy().dropna(), len(percepts.tokens)
+    return card(
+        f"Percepts of {counted(count, 'token')}",
+        {f"Heard as labelled: {name}": f"{share:.1%}" for name, share in shares.items()},
+        table=percepts.table()[:_ROWS_SHOWN].round(3),
+        note=f"The first {_ROWS_SHOWN}. table() gives all." * (count > _ROWS_SHOWN),
+    )
+
+
+def players(corpus: Corpus, tokens: Selection | pd.DataFrame, most: int) -> Html:
+    rows = tokens.as_tokens().rows(*WHO) if isinstance(tokens, Selection) else tokens
+    if "id" not in rows:
+        raise QueryError("this table has no column `id` to name its tokens.")
+    heard = clips(corpus, rows["id"][:most])
+    player = Markup('<audio controls src="{}"></audio>')
+    sounds = [player.format(heard[i]["audio"]) if i in heard else "" for i in rows["id"][:most]]
+    return card(
+        f"{min(most, len(rows))} of {counted(len(rows), 'token')}",
+        {},
+        table=rows[:most].round(3).assign(sound=pd.Series(sounds, rows.index[:most], object)),
+    )
+
+
+def _recipe_facts(recipe: Recipe) -> dict[str, Any]:
+    return {
+        "Features": f"{recipe.features} at {recipe.sample_rate} Hz",
+        "Window": recipe.window,
+        "Grouped by": recipe.group_by,
+        "Aligned by": recipe.align_by,
+        "mu": recipe.mu,
+    }

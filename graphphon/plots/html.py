@@ -1,0 +1,75 @@
+"""Tables and figures as HTML. Templates escape all text."""
+
+import base64
+import io
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+
+class Html(str):
+    """Text that a notebook shows as a page."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+    def __repr__(self) -> str:
+        return "<HTML, for a notebook to show>"
+
+
+def card(
+    title: str,
+    facts: Mapping[str, object],
+    *,
+    table: pd.DataFrame | None = None,
+    images: Mapping[str, str] | None = None,
+    note: str = "",
+) -> Html:
+    parts = {"title": title, "facts": facts, "table": table, "images": images or {}, "note": note}
+    return Html(render("card.html", **parts))
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def web_file(name: str) -> str:
+    return files(__package__).joinpath("web", name).read_text("utf-8")
+
+
+def picture(draw: Callable[[Any], object], size: tuple[float, float]) -> str:
+    """Return what a function draws on some axes, as the address of an image."""
+    from matplotlib.figure import Figure
+
+    figure, buffer = Figure(size, dpi=130, layout="constrained"), io.BytesIO()
+    draw(figure.subplots())
+    figure.savefig(buffer, format="png")
+    return data_address("image/png", buffer.getvalue())
+
+
+def data_address(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+@cache
+def _templates() -> Environment:
+    loader = PackageLoader(__package__, "web")
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    templates.filters["shown"] = _shown
+    templates.globals["web_file"] = lambda name: Markup(web_file(name))
+    return templates
+
+
+def _shown(value: object) -> object:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name} = {_shown(part)}" for name, part in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(str(_shown(part)) for part in value)
+    if value is None or value is pd.NA or value != value:
+        return ""
+    return f"{value:.6g}" if isinstance(value, float) else value

@@ -1,0 +1,152 @@
+"""Gathering the report's sections, and as much audio as a page can carry."""
+
+import logging
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from graphphon.corpus.corpus import Corpus
+from graphphon.corpus.upkeep.audio import current_states
+from graphphon.corpus.views import cards
+from graphphon.corpus.views.clips import clips
+from graphphon.corpus.views.linked import Scene
+from graphphon.corpus.views.spaces import draw_coverage
+from graphphon.eigenmap.design import Design
+from graphphon.errors import AnalysisError, InputError, counted
+from graphphon.export.files import check_free, staged
+from graphphon.plots.html import picture, render
+
+log = logging.getLogger(__name__)
+
+_MOST_POINTS, _MOST_ROWS = 50_000, 200
+_AUDIO_BYTES, _MOST_CLIPS, _CLIPS_AT_ONCE = 11_000_000, 1500, 100
+_OUT_OF_DATE = "Out of date: the corpus has changed since this was saved. "
+
+
+@dataclass
+class Section:
+    title: str
+    facts: dict[str, Any] = field(default_factory=dict)
+    tables: list[pd.DataFrame] = field(default_factory=list)
+    images: dict[str, str] = field(default_factory=dict)
+    note: str = ""
+    points: str = ""
+
+
+def write_report(
+    corpus: Corpus, path: str | os.PathLike[str], *, overwrite: bool = False, note: str = ""
+) -> None:
+    """Write the census, coverage, measures, and every saved space and memory, with audio."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"a report is a web page. End {path} in .html.")
+    check_free(path, overwrite=overwrite)
+    census = corpus.info()
+    results = census["results"]
+    spaces = {name: corpus.space(name) for name in results if results[name]["kind"] == "space"}
+    scenes = {
+        name: Scene(space, space.members(), _MOST_POINTS, may_measure=False)
+        for name, space in spaces.items()
+    }
+    heard, is_sample = _audio(corpus, list(scenes.values()))
+
+    sections = [_census(corpus), *_coverage(corpus)]
+    for name, result in results.items():
+        section = _space(name, scenes[name], heard) if name in scenes else _memory(corpus, name)
+        section.facts["Saved by"] = f"graphphon {result['version']}"
+        section.note = _OUT_OF_DATE * result["stale"] + section.note
+        sections.append(section)
+    if census["measures"]:
+        sections.append(Section("Measures", tables=[pd.DataFrame(census["measures"])]))
+
+    changed = current_states(corpus.store.snapshot()).changed
+    notes = [
+        note,
+        f"Audio is a sample of {len(heard):,} tokens, the outliers among them." * is_sample,
+        f"{counted(len(changed), 'audio file')} changed after being measured." * bool(changed),
+    ]
+    page = render(
+        "report.html",
+        title=corpus.path.name,
+        notes=[*filter(None, notes)],
+        sections=sections,
+        clips=heard,
+        version=version("graphphon"),
+    )
+    with staged(path, overwrite=overwrite) as scratch:
+        scratch.write_text(page, "utf-8")
+    log.info("Wrote %s, with the audio of %s.", path, counted(len(heard), "token"))
+
+
+def _audio(corpus: Corpus, scenes: list[Scene]) -> tuple[dict[int, dict[str, Any]], bool]:
+    """Return clips by token, taking from each space in turn, and whether some did not fit."""
+    turns = zip_longest(*(scene.by_priority["id"].tolist() for scene in scenes))
+    wanted = list(dict.fromkeys(key for turn in turns for key in turn if key))
+    heard: dict[int, dict[str, Any]] = {}
+    size = 0
+    for first in range(0, min(len(wanted), _MOST_CLIPS), _CLIPS_AT_ONCE):
+        batch = wanted[first : first + _CLIPS_AT_ONCE]
+        found = clips(corpus, batch)
+        for key in filter(found.get, batch):
+            if (size := size + len(found[key]["audio"])) > _AUDIO_BYTES:
+                return heard, True
+            heard[key] = found[key]
+    return heard, bool(heard) and len(wanted) > _MOST_CLIPS
+
+
+def _census(corpus: Corpus) -> Section:
+    tokens = corpus.tokens()
+    words, milliseconds = "count(DISTINCT word.id) AS words", "round(1000 * median(duration))"
+    tables = [
+        tokens.rows("talker", "count(*) AS tokens", words),
+        tokens.rows("phone", "count(*) AS tokens", f'{milliseconds} AS "median ms"'),
+    ]
+    cut = any(len(table) > _MOST_ROWS for table in tables)
+    return Section(
+        "Census",
+        cards.corpus_facts(corpus),
+        [table.dropna(axis=1, how="all")[:_MOST_ROWS] for table in tables],
+        cards.schema_image(corpus),
+        f"Tables show their first {_MOST_ROWS} rows." * cut,
+    )
+
+
+def _coverage(corpus: Corpus) -> list[Section]:
+    node = "WordToken" if corpus.store.snapshot().count("WordToken") else "Token"
+    said = corpus.nodes(node).rows("talker, word").dropna()
+    if said.empty:
+        return []
+    design = Design.from_labels(said["talker"], said["word"], n_tokens=len(said))
+    size = 11.5, min(2 + 0.18 * len(design.talker_names), 9)
+    image = picture(lambda ax: draw_coverage(design, ax), size)
+    return [Section("Coverage", images={"Tokens by talker and word": image})]
+
+
+def _space(name: str, scene: Scene, heard: dict[int, Any]) -> Section:
+    space, shown = scene.space, scene.by_priority["id"]
+    section = Section(f"Space {name}", cards.space_facts(space))
+    if len(space.eigenvalues) > 1:
+        patterns = scene.patterns(
+            (shown[shown.isin(heard)] if heard else shown[:_MOST_CLIPS]).tolist()
+        )
+        section.points = msgspec.json.encode(
+            scene.points("phone") | {"patterns": patterns}
+        ).decode()
+    if len(shown) < len(scene.members):
+        section.note = f"A sample of {len(shown):,} of its {len(scene.members):,} tokens is shown."
+    return section
+
+
+def _memory(corpus: Corpus, name: str) -> Section:
+    memory = corpus.memory(name)
+    section = Section(f"Memory {name}", cards.memory_facts(memory), [cards.label_counts(memory)])
+    with suppress(AnalysisError):  # it may have forgotten all
+        image = picture(lambda ax: memory.plot(ax=ax), (11, 5.2))
+        section.images["What the first exemplar evokes"] = image
+    return section
