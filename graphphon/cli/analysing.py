@@ -41,6 +41,7 @@ def embed(
     features: Annotated[
         Literal["excitation", "dynamic"], option("excitation (the default) or dynamic.", "F")
     ] = "excitation",
+    memory_budget: Annotated[float, option("For edges. Default: 3.5.", "GB")] = 3.5,
     window: WindowText = None,
     sample_rate: SampleRate = None,
     scheduler: Scheduler = None,
@@ -64,6 +65,7 @@ def embed(
                 align_by=align_by,
                 window=span,
                 features=features,
+                memory_budget=memory_budget,
                 sample_rate=sample_rate
                 or (lowest_sample_rate([training, *new], span) if new else None),
             ).eigenmap(dimensions)

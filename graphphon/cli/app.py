@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import graphphon
-from graphphon.cli import analysing, importing, measuring, querying, studies
+from graphphon.cli import analysing, importing, keeping, measuring, querying, studies
 from graphphon.errors import GraphphonError
 
 app = typer.Typer(
@@ -31,6 +31,8 @@ app.command()(analysing.embed)
 app.command()(analysing.perceive)
 app.command()(querying.report)
 app.add_typer(studies.reproduce, name="reproduce")
+for command in (keeping.check, keeping.relink, keeping.history, keeping.revert, keeping.compact):
+    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:

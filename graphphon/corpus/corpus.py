@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from graphphon.corpus.selection import Selection
     from graphphon.corpus.sequences import Sequences
     from graphphon.corpus.space import Space
+    from graphphon.corpus.upkeep.checkup import Checkup
     from graphphon.plots.html import Html
     from graphphon.query.cypher import Cypher
     from graphphon.query.database import Database, Query
@@ -151,6 +152,38 @@ class Corpus:
 
         return census(self.store.snapshot())
 
+    def check(self) -> Checkup:
+        """Verify checksums, schemas, references and audio. The result is true if all is well."""
+        from graphphon.corpus.upkeep.checkup import check
+
+        return check(self.store.snapshot())
+
+    def relink(self, folder: PathLike) -> None:
+        """Look for missing audio under a folder. A file is taken only if it is unchanged."""
+        from graphphon.corpus.upkeep.relinking import relink
+
+        relink(self.store, Path(folder).expanduser())
+
+    def history(self) -> pd.DataFrame:
+        """Return each kept commit, its time in UTC, and what it changed."""
+        import pandas as pd
+
+        from graphphon.store.history import history
+
+        return pd.DataFrame(history(self.store), columns=["commit", "time", "changes"])
+
+    def revert(self, commit: int) -> None:
+        """Return to an earlier commit, by making a new one that is like it."""
+        from graphphon.store.history import revert
+
+        revert(self.store, commit)
+
+    def compact(self, *, keep_days: float = 7) -> None:
+        """Merge small files, and delete orphans and the states that ended longer ago than this."""
+        from graphphon.store.history import compact
+
+        compact(self.store, keep_days)
+
     def play(self, tokens: Selection | pd.DataFrame, *, most: int = 10) -> Html:
         """Return a notebook table of the first tokens, each with a player. Rows need an `id`."""
         from graphphon.corpus.views.cards import players
@@ -177,9 +210,9 @@ class Corpus:
         return f"<Corpus {self.path.name}: {', '.join(counts)}>"
 
 
-def open(store: PathLike) -> Corpus:
-    """Open a store that `import_corpus` made."""
-    return Corpus(Store(store))
+def open(store: PathLike, *, commit: int | None = None) -> Corpus:
+    """Open a store. Each query sees its latest state, or with `commit`, that one, to read only."""
+    return Corpus(Store(store, commit=commit))
 
 
 def import_corpus(

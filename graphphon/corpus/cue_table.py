@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from graphphon.corpus.corpus import Corpus
 from graphphon.corpus.measures.detected import detect_missing
 from graphphon.corpus.measures.landmarks import CUE_PATHS
 from graphphon.corpus.measures.measure import LeftOut
@@ -81,6 +82,13 @@ class Cues:
         }
         times = {f"{kind}.time": (rows[kind] - rows[self.kinds[0]]).round(9) for kind in self.kinds}
         return pd.DataFrame(z | times)
+
+    def still_give(self, corpus: Corpus, heard: pd.DataFrame) -> bool:
+        """Say whether some exemplars' tokens have the values and timing now that they had."""
+        rows = _rows(corpus.tokens("id IN $ids", ids=heard["id"].unique()), list(self.means))
+        values, times = self.arrays(self.z_scores(rows.set_index("id").loc[heard["id"]]))
+        now = values, times * heard[["rate"]].to_numpy()
+        return all(map(np.allclose, now, self.arrays(heard)))
 
     def arrays(self, z_scores: pd.DataFrame) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Return `values` and `times`. A landmark with fewer parameters is padded with zeros."""

@@ -9,18 +9,23 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
+from graphphon.acoustics.gammatone import ERB_RATES
 from graphphon.corpus.measures.measure import LeftOut, Measure
 from graphphon.corpus.measures.planning import Window, analysis_rate
 from graphphon.corpus.measures.run import run_measure
 from graphphon.corpus.measures.spectral import N_WINDOWS, Dynamic, Excitation
 from graphphon.corpus.selection import WHO, Selection
+from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.similarity import Patterns
+from graphphon.eigenmap.weights import plan_memory
 from graphphon.errors import AnalysisError, counted, suggestion
 from graphphon.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
 _USUAL_ALIGNMENT = ["word", "slot"]
+_ALWAYS_FIT = 200_000
+_ALL = slice(None)
 _FEATURES = ("excitation", "dynamic")
 
 
@@ -34,6 +39,7 @@ class Recipe:
     window: Window
     sample_rate: int | None
     features: str
+    memory_budget: float
 
     def __post_init__(self) -> None:
         if self.features not in _FEATURES:
@@ -58,9 +64,12 @@ class Recipe:
 class GraphNodes:
     tokens: pd.DataFrame
     """`WHO`, `group`, and `alignment`, which is missing for a token that is tied to no other."""
-    patterns: Patterns
     recipe: Recipe
     left_out: LeftOut
+    snapshot: Snapshot
+
+    def patterns(self, rows: slice = _ALL) -> Patterns:
+        return stored_patterns(self.snapshot, self.recipe.measure, self.tokens["id"][rows])
 
     @classmethod
     def of(cls, selection: Selection, recipe: Recipe, *, need_links: bool = True) -> Self:
@@ -70,6 +79,10 @@ class GraphNodes:
             for path in paths[:1] if recipe.align_by == _USUAL_ALIGNMENT else paths:
                 selection.query(path)
         tokens = linked_tokens(selection, recipe)
+        if need_links and len(tokens) > _ALWAYS_FIT:  # refused before audio is read
+            known = tokens.dropna(subset="group")
+            design = Design.from_labels(known["group"], known["alignment"], n_tokens=len(known))
+            plan_memory(design, len(ERB_RATES), recipe.memory_budget)
         report, measured = run_measure(selection, recipe.measure)
         tokens = tokens[tokens["id"].isin(measured)]
         if need_links and len(ungrouped := tokens["id"][tokens["group"].isna()]):
@@ -79,9 +92,8 @@ class GraphNodes:
             )
             tokens = tokens[tokens["group"].notna()]
         snapshot = selection.corpus.store.snapshot()
-        patterns = stored_patterns(snapshot, report.measure, tokens["id"])
         recipe = replace(recipe, sample_rate=report.measure.parameters["sample_rate"])
-        return cls(tokens.reset_index(drop=True), patterns, recipe, report.left_out)
+        return cls(tokens.reset_index(drop=True), recipe, report.left_out, snapshot)
 
 
 def linked_tokens(selection: Selection, recipe: Recipe) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from graphphon.corpus.importing.edit import matched_ids
 from graphphon.corpus.memory import Memory
 from graphphon.corpus.results import record, recorded
 from graphphon.corpus.selection import WHO
+from graphphon.corpus.upkeep.results import mark_outdated
 from graphphon.enrich.runs import nullable
 from graphphon.exemplar.memory import ExemplarMemory
 from graphphon.export.frames import to_arrow, to_frame
@@ -53,7 +54,8 @@ def save_memory(memory: Memory, name: str) -> None:
         record(change, name, "memory", parameters, tables)
         tokens = heard["id"].to_numpy()
         exists = np.isin(tokens, change.read("Token", ["id"], among("id", tokens))["id"])
-        change.manifest.results[name].stale = memory.is_stale or not exists.all()
+        if memory.is_stale or not exists.all() or not memory.cues.still_give(memory.corpus, heard):
+            mark_outdated(name, change.manifest.results[name], "its tokens changed")
 
         keys = {"position": np.arange(1, len(heard) + 1), "rate": heard["rate"].to_numpy()}
         old = change.read("Exemplar", where=pc.field("memory") == name).to_pandas()

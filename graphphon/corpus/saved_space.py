@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.corpus.graph_nodes import Recipe, as_matrix
+from graphphon.corpus.graph_nodes import Recipe, as_matrix, linked_tokens, stored_patterns
 from graphphon.corpus.results import record, recorded, result_side
 from graphphon.corpus.selection import WHO
 from graphphon.corpus.space import Space, dimension_names
+from graphphon.corpus.upkeep.results import mark_outdated
 from graphphon.eigenmap.by_sound import SoundMap
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.embedding import Embedding
-from graphphon.eigenmap.projection import Projector
+from graphphon.eigenmap.projection import Projector, chunks
 from graphphon.store.ids import among
 
 if TYPE_CHECKING:
@@ -60,10 +61,34 @@ def save_space(space: Space, name: str, projected: pd.DataFrame | None) -> None:
         if saved is None or saved.stale or saved.parameters.get("fit") != parameters["fit"]:
             record(change, name, "space", parameters, tables)
             change.drop(result_side(name))
+            if space.is_stale or not _still_holds(space):
+                mark_outdated(
+                    name, change.manifest.results[name], "its tokens changed since the fit"
+                )
+        existing = change.read("Token", ["id"], among("id", placed.index))["id"].to_numpy()
+        placed = placed[placed.index.isin(existing)]
         change.upsert(
             result_side(name), pa.Table.from_pandas(placed.reset_index(), preserve_index=False)
         )
     space.projected = _projected(space.corpus, name, fitted["id"])
+
+
+def _still_holds(space: Space) -> bool:
+    """Say whether the corpus gives the same graph now as when this space was fitted."""
+    ids, embedding = space.tokens["id"], space.projector.embedding
+    now = linked_tokens(space.corpus.tokens("id IN $ids", ids=ids), space.recipe).set_index("id")
+    if len(now) < len(ids) or now["group"].hasnans:
+        return False
+    now, old = now.loc[ids], embedding.design
+    new = Design.from_labels(now["group"], now["alignment"], n_tokens=len(ids))
+    if (new.talkers != old.talkers).any() or (new.words != old.words).any():
+        return False
+    snapshot = space.corpus.store.snapshot()
+    for rows in chunks(len(ids)):
+        stored = stored_patterns(snapshot, space.recipe.measure, ids[rows])[:, ::16]
+        if not (stored.size and np.allclose(stored, embedding.patterns[rows, ::16], 1e-4, 0)):
+            return False
+    return True
 
 
 def _projected(corpus: Corpus, name: str, fitted: pd.Series) -> pd.DataFrame | None:
@@ -98,7 +123,7 @@ def load_space(corpus: Corpus, name: str) -> Space:
         saved["ridge"],
         recipe.shape_windows,
     )
-    about = {key: saved[key] for key in ("selection", "left_out")}
+    about = {key: saved[key] for key in ("selection", "left_out", "most_partners")}
     projected = _projected(corpus, name, tokens["id"])
     return Space(
         corpus,
@@ -107,4 +132,5 @@ def load_space(corpus: Corpus, name: str) -> Space:
         recipe,
         about,
         projected,
+        result.stale,
     )

@@ -106,7 +106,8 @@ class Selection:
         """
         from graphphon.corpus.subgraph import CONTEXT, subgraph
 
-        return subgraph(self, CONTEXT if follow is None else expressions_in(follow), hops)
+        with self.corpus.store.reading():
+            return subgraph(self, CONTEXT if follow is None else expressions_in(follow), hops)
 
     def export(self, folder: str | os.PathLike[str], format: str, *, padding: float = 0.0) -> None:
         """Write a new folder: a self-contained `store`, `textgrid` files, or audio `clips`.
@@ -127,7 +128,7 @@ class Selection:
         }
         if format not in writers:
             raise QueryError(f"there is no format {format!r}. {suggestion(format, writers)}")
-        with staged(folder, overwrite=False) as scratch:
+        with self.corpus.store.reading(), staged(folder, overwrite=False) as scratch:
             writers[format](self, scratch)
 
     def write(
@@ -192,6 +193,7 @@ class Selection:
         window: Window = "auto",
         sample_rate: int | None = None,
         features: str = "excitation",
+        memory_budget: float = 3.5,
     ) -> SimilarityGraph:
         """Link these tokens by their excitation patterns, measuring any that are missing.
 
@@ -202,11 +204,14 @@ class Selection:
             window: where patterns are taken; see `measure`.
             sample_rate: to analyse at. By default the lowest among these tokens.
             features: "excitation", or "dynamic" for patterns from the burst into the vowel.
+            memory_budget: the GB that edges may take. Beyond it, the eigenmap samples them.
         """
         from graphphon.corpus.graph_nodes import Recipe
         from graphphon.corpus.similarity_graph import SimilarityGraph
 
-        recipe = Recipe(mu, group_by, expressions_in(align_by), window, sample_rate, features)
+        recipe = Recipe(
+            mu, group_by, expressions_in(align_by), window, sample_rate, features, memory_budget
+        )
         return SimilarityGraph(self.as_tokens(), recipe)
 
     def exemplar_memory(

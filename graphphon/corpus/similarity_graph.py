@@ -19,7 +19,8 @@ from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.embedding import check_components, embed
 from graphphon.eigenmap.projection import Projector
 from graphphon.eigenmap.similarity import as_patterns
-from graphphon.eigenmap.weights import Weights, check_mu
+from graphphon.eigenmap.sparsified import block_bytes
+from graphphon.eigenmap.weights import Weights, check_mu, plan_memory
 from graphphon.errors import AnalysisError, counted, suggestion
 from graphphon.export.frames import to_arrow
 from graphphon.export.graphs import Exportable, PropertyGraph
@@ -43,7 +44,7 @@ class SimilarityGraph(Exportable):
             raise AnalysisError("align_by needs at least one path, such as 'word'.")
         with selection.corpus.store.atomic():
             nodes = GraphNodes.of(selection, recipe)
-            self.patterns = as_patterns(nodes.patterns)
+            self.patterns = as_patterns(nodes.patterns())
         self.selection, self.recipe, self.left_out = selection, nodes.recipe, nodes.left_out
         self.tokens = nodes.tokens[WHO]
         groups, alignments = nodes.tokens["group"], nodes.tokens["alignment"]
@@ -51,7 +52,17 @@ class SimilarityGraph(Exportable):
 
     @cached_property
     def weights(self) -> Weights:
-        return Weights(self.patterns, self.design, mu=self.recipe.mu)
+        budget = self.recipe.memory_budget
+        return Weights(self.patterns, self.design, mu=self.recipe.mu, memory_budget=budget)
+
+    @cached_property
+    def _exact_weights(self) -> Weights:
+        """Edges that are listed one by one are never a sample."""
+        if plan_memory(self.design, 0, self.recipe.memory_budget) is None:
+            return self.weights
+        needed = block_bytes([self.design.talkers, self.design.shared_words()])
+        check_fits(needed, f"{self.design.count_edges():,} edges", "Select fewer tokens.")
+        return Weights(self.patterns, self.design, mu=self.recipe.mu, memory_budget=np.inf)
 
     def eigenmap(self, n_components: int = 2) -> Space:
         """Fit the Laplacian eigenmap. A graph in pieces is an error that says who is cut off."""
@@ -60,7 +71,8 @@ class SimilarityGraph(Exportable):
         projector = Projector(
             embed(self.weights, n_components=n_components), self.recipe.shape_windows
         )
-        about = {"selection": str(self.selection), "left_out": len(self.left_out)}
+        about: dict[str, Any] = {"selection": str(self.selection), "left_out": len(self.left_out)}
+        about["most_partners"] = self.weights.most_partners
         return Space(self.selection.corpus, self.tokens, projector, self.recipe, about)
 
     def coverage(self) -> pd.DataFrame:
@@ -102,7 +114,7 @@ class SimilarityGraph(Exportable):
 
     def partners(self, k: int = 3) -> pd.DataFrame:
         """Return each token's k most similar tokens of the same word from other talkers."""
-        best = strongest(self.weights.same_word.pairs(), k)
+        best = strongest(self._exact_weights.same_word.pairs(), k)
         own, other = (
             self.tokens.iloc[best[end]].reset_index(drop=True) for end in ("token", "partner")
         )
@@ -133,7 +145,8 @@ class SimilarityGraph(Exportable):
 
     def to_scipy(self, top_k: int | None = None) -> sparse.csr_array:
         """Return the symmetric weights W, with each token's own edge of weight mu."""
-        return self.weights.to_sparse(*self._edges(top_k))
+        edges = self._edges(top_k)
+        return self._exact_weights.to_sparse(*edges)
 
     def subgraph(self, top_k: int | None = None) -> PropertyGraph:
         """Return the tokens and `edges`, for `to_networkx`, `to_igraph` and `write`."""
@@ -172,7 +185,7 @@ class SimilarityGraph(Exportable):
 
     def _edges(self, top_k: int | None) -> Edges:
         if top_k is not None:
-            best = strongest(self.weights.edges(), top_k)
+            best = strongest(self._exact_weights.edges(), top_k)
             ends = np.sort(best[["token", "partner"]].to_numpy(), axis=1)
             ends, first = np.unique(ends, axis=0, return_index=True)
             return ends[:, 0], ends[:, 1], best["value"].to_numpy()[first]
@@ -180,7 +193,7 @@ class SimilarityGraph(Exportable):
         check_fits(
             64 * count, f"{count:,} edges", "Keep each token's heaviest with top_k (--top-k)."
         )
-        return joined(self.weights.edges())
+        return joined(self._exact_weights.edges())
 
     def __len__(self) -> int:
         return len(self.tokens)

@@ -14,11 +14,10 @@ from graphphon.corpus.graph_nodes import GraphNodes, Recipe, linked_tokens
 from graphphon.corpus.selection import WHO, Selection
 from graphphon.eigenmap.by_lexicon import Extension, check_extension
 from graphphon.eigenmap.embedding import Coordinates
-from graphphon.eigenmap.projection import PlacedBy, Projector, check_placed_by
+from graphphon.eigenmap.projection import PlacedBy, Projector, check_placed_by, chunks
 from graphphon.errors import AnalysisError, counted
 
 if TYPE_CHECKING:
-
     from graphphon.corpus.corpus import Corpus
     from graphphon.plots.widget import LinkedView
 
@@ -39,6 +38,7 @@ class Space:
     about: dict[str, Any]
     projected: pd.DataFrame | None = None
     """The other tokens that were saved with it."""
+    is_stale: bool = False
 
     @property
     def coordinates(self) -> pd.DataFrame:
@@ -71,8 +71,14 @@ class Space:
             raise AnalysisError("the poster's extension goes through edges. Project by 'lexicon'.")
         with tokens.corpus.store.atomic():
             new = GraphNodes.of(tokens.as_tokens(), self.recipe, need_links=False)
-            links = (new.tokens["group"], new.tokens["alignment"]) if by == "lexicon" else ()
-            coordinates, how = self.projector.place(new.patterns, *links, extension=extension)
+            links = ["group", "alignment"] if by == "lexicon" else []
+            parts = [
+                self.projector.place(
+                    new.patterns(rows), *(new.tokens[n][rows] for n in links), extension=extension
+                )
+                for rows in chunks(len(new.tokens))
+            ]
+        coordinates, how = map(np.concatenate, zip(*parts, strict=True))
         if by == "lexicon" and (unlinked := int((how == "sound").sum())):
             log.warning("Placed %s by sound, for want of any edge.", counted(unlinked, "token"))
         return _placed(new.tokens, coordinates, how)

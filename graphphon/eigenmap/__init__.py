@@ -7,4 +7,5 @@
 | 4–5: Laplacian and eigenvectors   | `embedding`  |
 | 6: new tokens, through the graph  | `by_lexicon` |
 | not in it: new tokens, by sound   | `by_sound`   |
+| not in it: W beyond memory        | `sparsified` |
 """

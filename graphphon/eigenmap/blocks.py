@@ -15,7 +15,7 @@ Edges = tuple[Codes, Codes, NDArray[np.float64]]
 Triangle = NDArray[np.float32]
 """A symmetric matrix as BLAS packs it: each row from the diagonal on, end to end."""
 
-_SHORTEST_RUN = 96
+SHORTEST_RUN = 96
 _ROWS_AT_ONCE = 144
 
 
@@ -25,16 +25,25 @@ class Blocks:
     Args:
         groups: a code for each token. Tokens with -1 are in no group.
         apart: if given, pairs that share this code are 0 too.
+        scales: if given, a factor for each token's pairs, which is the same throughout a group.
     """
 
-    def __init__(self, patterns: Patterns, groups: Codes, apart: Codes | None = None) -> None:
+    def __init__(
+        self,
+        patterns: Patterns,
+        groups: Codes,
+        apart: Codes | None = None,
+        *,
+        scales: NDArray[np.float32] | None = None,
+        diagonal: float = 1,
+    ) -> None:
         self._size = len(patterns)
         self._order, self._runs = _runs(groups)
 
         def triangle(run: slice) -> Triangle:
             members = self._order[run]
-            others = None if apart is None else apart[members]
-            return _triangle(patterns[members], groups[members], others)
+            others, factors = (None if own is None else own[members] for own in (apart, scales))
+            return _triangle(patterns[members], groups[members], others, factors, diagonal)
 
         self._triangles = list(thread_map(triangle, self._runs))
 
@@ -70,12 +79,18 @@ def _runs(groups: Codes) -> tuple[Codes, list[slice]]:
     sizes = np.bincount(groups[members])
     order = members[np.lexsort((groups[members], -sizes[groups[members]]))]
     ends = np.cumsum(-np.sort(-sizes[sizes > 0]))
-    last_in_run = np.diff(ends // _SHORTEST_RUN, prepend=0) > 0
+    last_in_run = np.diff(ends // SHORTEST_RUN, prepend=0) > 0
     cuts = np.unique([0, *ends[last_in_run], len(order)])
     return order, [slice(start, stop) for start, stop in pairwise(cuts.tolist())]
 
 
-def _triangle(patterns: Patterns, groups: Codes, apart: Codes | None) -> Triangle:
+def _triangle(
+    patterns: Patterns,
+    groups: Codes,
+    apart: NDArray | None,
+    scales: NDArray | None,
+    diagonal: float,
+) -> Triangle:
     n = len(patterns)
     factors = Factors(patterns, patterns.mean(axis=0))
     triangle = np.empty(n * (n + 1) // 2, np.float32)
@@ -84,7 +99,9 @@ def _triangle(patterns: Patterns, groups: Codes, apart: Codes | None) -> Triangl
     for top in range(0, n, _ROWS_AT_ONCE):
         rows, columns = slice(top, top + _ROWS_AT_ONCE), slice(top, n)
         strip = factors.similarity(factors, rows, columns)
-        np.fill_diagonal(strip, 1)
+        if scales is not None:
+            strip *= scales[rows, None]
+        np.fill_diagonal(strip, diagonal)
         if groups[top] != groups[-1]:
             strip *= groups[rows, None] == groups[columns]
         if apart is not None:

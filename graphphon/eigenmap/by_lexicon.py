@@ -30,6 +30,8 @@ def place_by_lexicon(
 ) -> Coordinates:
     """Return coordinates for new tokens. One with no talker or word edge gets NaN."""
     check_extension(extension)
+    if (talkers < 0).all() and (words < 0).all():
+        return np.full((len(patterns), len(embedding.eigenvalues)), np.nan)
     design, mu = embedding.design, embedding.mu
     inverse_root = embedding.degrees[:, None] ** -0.5
     summands = np.hstack(

@@ -24,9 +24,9 @@ from graphphon.parallel.threads import thread_map
 _SHARPNESSES = np.array([0.5, 1, 2, 4])  # times the reciprocal of the median divergence
 _RIDGES = (0.03, 0.1, 0.3, 1.0)
 _FOLDS = 8
-_MOST_ANCHORS = 1024
+_MOST_ANCHORS, _MOST_TOKENS_TO_FIT_ON = 1024, 20_480
 _MOST_TOKENS_TO_TUNE_ON = 640
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 2048
 
 Matrix = NDArray[np.float64]
 R = TypeVar("R")
@@ -58,9 +58,12 @@ class SoundMap:
     def place_left_out(self, embedding: Embedding) -> Coordinates:
         """Return where each training token falls when the regression has not seen it."""
         root, _ = self._ridge_system(embedding)
+        is_seen = np.zeros(len(embedding.patterns), bool)
+        is_seen[_sample(len(is_seen), _MOST_TOKENS_TO_FIT_ON)] = True
 
         def left_out(rows: slice, kernel: Matrix) -> Coordinates:
-            leverage = np.square(kernel @ root).sum(axis=1, keepdims=True)
+            leverage = np.zeros((len(kernel), 1))
+            leverage[is_seen[rows], 0] = np.square(kernel[is_seen[rows]] @ root).sum(axis=1)
             own_share = leverage * embedding.coordinates[rows]
             return (kernel @ self.coefficients - own_share) / (1 - leverage)
 
@@ -74,11 +77,12 @@ class SoundMap:
 
         Features are Nyström's, so with every token an anchor this is exact kernel ridge regression.
         """
-        at, coordinates = embedding.patterns[self.anchors], embedding.coordinates
+        seen = _sample(len(embedding.patterns), _MOST_TOKENS_TO_FIT_ON)
+        at, coordinates = embedding.patterns[self.anchors], embedding.coordinates[seen]
         basis = _basis(np.vstack(list(self._over_kernels(embedding, at, lambda _, kernel: kernel))))
         gram, moments = np.zeros((len(at), len(at))), np.zeros((len(at), coordinates.shape[1]))
         for square, product in self._over_kernels(
-            embedding, embedding.patterns, lambda rows, k: (k.T @ k, k.T @ coordinates[rows])
+            embedding, embedding.patterns[seen], lambda rows, k: (k.T @ k, k.T @ coordinates[rows])
         ):
             gram += square
             moments += product

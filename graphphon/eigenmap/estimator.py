@@ -12,7 +12,7 @@ from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.embedding import Coordinates, embed
 from graphphon.eigenmap.projection import Projector
 from graphphon.eigenmap.similarity import as_patterns
-from graphphon.eigenmap.weights import DEFAULT_MU, Weights
+from graphphon.eigenmap.weights import DEFAULT_BUDGET, DEFAULT_MU, Weights
 
 
 class AlignedEigenmap(TransformerMixin, BaseEstimator):
@@ -28,18 +28,26 @@ class AlignedEigenmap(TransformerMixin, BaseEstimator):
         mu: in (0, 1). Higher keeps each talker's own structure; lower aligns talkers more.
         extension: how talker and word edges place a new token. "consistent" returns a training
             token's own coordinates; "poster" is step 6 as printed, which does not.
+        memory_budget: the GB that edges may take. Beyond it they are sparsified, with a warning.
 
     Attributes:
         embedding_: (n, n_components), D-orthonormal.
         eigenvalues_: (n_components,), ascending, without the zero eigenvalue.
+        most_partners_: None if the fit is exact; else the edges that a token kept in each group.
 
     >>> model = AlignedEigenmap().fit(patterns, talkers=talkers, words=words)
     >>> model.transform(new_patterns)
     """
 
     def __init__(
-        self, n_components: int = 2, *, mu: float = DEFAULT_MU, extension: Extension = "consistent"
+        self,
+        n_components: int = 2,
+        *,
+        mu: float = DEFAULT_MU,
+        extension: Extension = "consistent",
+        memory_budget: float = DEFAULT_BUDGET,
     ) -> None:
+        self.memory_budget = memory_budget
         self.n_components = n_components
         self.mu = mu
         self.extension = extension
@@ -49,7 +57,9 @@ class AlignedEigenmap(TransformerMixin, BaseEstimator):
         check_extension(self.extension)
         patterns = as_patterns(X)
         design = Design.from_labels(talkers, words, n_tokens=len(patterns))
-        embedding = embed(Weights(patterns, design, mu=self.mu), n_components=self.n_components)
+        weights = Weights(patterns, design, mu=self.mu, memory_budget=self.memory_budget)
+        embedding = embed(weights, n_components=self.n_components)
+        self.most_partners_ = weights.most_partners
         self.embedding_, self.eigenvalues_ = embedding.coordinates, embedding.eigenvalues
         self.n_features_in_ = patterns.shape[1]
         self._projector = Projector(embedding)

@@ -13,6 +13,12 @@ from graphphon.errors import AnalysisError
 
 PlacedBy = Literal["sound", "lexicon"]
 
+_ROWS_AT_ONCE = 65_536
+
+
+def chunks(count: int) -> list[slice]:
+    return [slice(first, first + _ROWS_AT_ONCE) for first in range(0, count, _ROWS_AT_ONCE)]
+
 
 def check_placed_by(by: str) -> None:
     if by not in get_args(PlacedBy):
@@ -46,18 +52,25 @@ class Projector:
         extension: Extension = "consistent",
     ) -> tuple[Coordinates, NDArray[np.str_]]:
         """Return coordinates, and what placed each token: its edges if it has any, else sound."""
-        embedding, patterns = self.embedding, as_patterns(new_patterns)
+        embedding, patterns = self.embedding, np.asarray(new_patterns)
+        as_patterns(patterns[:1] if patterns.ndim == 2 else patterns)
         if patterns.shape[1] != embedding.patterns.shape[1]:
             raise AnalysisError(
                 f"these patterns have {patterns.shape[1]} channels and the fitted ones have "
                 f"{embedding.patterns.shape[1]}. Compute both at one sample rate."
             )
         codes = embedding.design.encode(talkers, words, n_tokens=len(patterns))
-        coordinates = place_by_lexicon(embedding, patterns, *codes, extension=extension)
-        unlinked = np.isnan(coordinates[:, 0])
-        if unlinked.any():
-            coordinates[unlinked] = self.sound_map.place(embedding, patterns[unlinked])
-        return coordinates, np.where(unlinked, "sound", "lexicon")
+        coordinates = np.empty((len(patterns), len(embedding.eigenvalues)))
+        is_unlinked = np.empty(len(patterns), bool)
+        for rows in chunks(len(patterns)):
+            some = as_patterns(patterns[rows], first=rows.start)
+            links = (own[rows] for own in codes)
+            placed = place_by_lexicon(embedding, some, *links, extension=extension)
+            is_unlinked[rows] = unlinked = np.isnan(placed[:, 0])
+            if unlinked.any():
+                placed[unlinked] = self.sound_map.place(embedding, some[unlinked])
+            coordinates[rows] = placed
+        return coordinates, np.where(is_unlinked, "sound", "lexicon")
 
     def place_left_out(self) -> Coordinates:
         return self.sound_map.place_left_out(self.embedding)

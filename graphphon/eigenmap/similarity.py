@@ -13,14 +13,14 @@ _LARGEST_DIVERGENCE = 60
 _ALL = slice(None)
 
 
-def as_patterns(values: ArrayLike) -> Patterns:
-    """Return positive rows scaled to sum to 1."""
+def as_patterns(values: ArrayLike, *, first: int = 0) -> Patterns:
+    """Return positive rows scaled to sum to 1. An error counts rows from `first`."""
     patterns = np.array(values, dtype=np.float32, order="C")
     if patterns.ndim != 2 or not patterns.size:
         raise AnalysisError(f"patterns must have shape (n, channels), not {patterns.shape}.")
     totals = patterns @ np.ones(patterns.shape[1], np.float32)
     if not (patterns.min() > 0 and np.isfinite(totals).all()):
-        row = np.argmin((patterns > 0).all(axis=1) & np.isfinite(totals))
+        row = first + np.argmin((patterns > 0).all(axis=1) & np.isfinite(totals))
         raise AnalysisError(
             f"pattern {row} has a value that is zero, negative or missing. Divergences need "
             "positive values: pass linear excitation, not dB, and leave out silent tokens."

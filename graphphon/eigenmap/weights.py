@@ -6,6 +6,7 @@ W(x, y) = mu S(x, y)          for one talker (so a token's own edge weighs mu)
 """
 
 import copy
+import logging
 from collections.abc import Iterator
 from numbers import Real
 from typing import Self
@@ -14,12 +15,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from graphphon.eigenmap.blocks import Blocks, Codes, Edges
+from graphphon.eigenmap.blocks import Codes, Edges
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.similarity import Patterns
-from graphphon.errors import AnalysisError
+from graphphon.eigenmap.sparsified import SparsifiedBlocks, block_bytes, most_partners
+from graphphon.errors import AnalysisError, check_between
+from graphphon.parallel.memory import total_memory
+
+log = logging.getLogger(__name__)
 
 DEFAULT_MU = 1 / 6
+DEFAULT_BUDGET = 3.5  # GB. It is fixed, so that every machine gives the same result
 
 
 def check_mu(mu: float) -> None:
@@ -30,14 +36,50 @@ def check_mu(mu: float) -> None:
         )
 
 
-class Weights:
-    """W, as something to multiply vectors by."""
+def plan_memory(design: Design, n_channels: int, budget: float) -> int | None:
+    """Return how many partners a token can keep, or None for all. Refuse what cannot fit."""
+    check_between(budget, 0, np.inf, "the memory budget, in GB,")
+    groupings, n = (design.talkers, design.shared_words()), len(design.talkers)
+    most = most_partners(groupings, budget * 1e9)
+    needed = block_bytes(groupings, most or np.inf) + 8 * n * n_channels  # two copies of patterns
+    if needed > 1 << 28 and needed > 0.9 * total_memory():
+        raise AnalysisError(
+            f"the graph of {n:,} tokens needs about {needed / 1e9:,.1f} GB of memory, and this "
+            f"machine has {total_memory() / 1e9:,.1f}. Lower memory_budget (--memory-budget), or "
+            "fit on a sample and project the rest."
+        )
+    return most
 
-    def __init__(self, patterns: Patterns, design: Design, *, mu: float) -> None:
+
+class Weights:
+    """W, as something to multiply vectors by.
+
+    Attributes:
+        most_partners: None if W is exact. If that would take more than `memory_budget` GB, the
+            size of talker or word beyond which edges are sampled.
+    """
+
+    def __init__(
+        self,
+        patterns: Patterns,
+        design: Design,
+        *,
+        mu: float,
+        memory_budget: float = DEFAULT_BUDGET,
+    ) -> None:
         check_mu(mu)
         self.patterns, self.design, self.mu = patterns, design, float(mu)
-        self.same_talker = Blocks(patterns, design.talkers)
-        self.same_word = Blocks(patterns, design.shared_words(), apart=design.talkers)
+        self.most_partners = plan_memory(design, patterns.shape[1], memory_budget)
+        if self.most_partners:
+            log.warning(
+                "All edges would take over %g GB, so they are sparsified: in a talker or word of "
+                "over %d tokens, each keeps about that many, drawn at random and weighted up.",
+                memory_budget,
+                self.most_partners,
+            )
+        most = self.most_partners or len(patterns)
+        self.same_talker = SparsifiedBlocks(patterns, design.talkers, None, most)
+        self.same_word = SparsifiedBlocks(patterns, design.shared_words(), design.talkers, most)
 
     def with_mu(self, mu: float) -> Self:
         """Return the same similarities, weighed otherwise."""

@@ -5,11 +5,15 @@ from graphphon.errors import QueryError
 _ALWAYS_FITS = 1 << 28
 
 
-def memory_budget() -> int:
-    """Return the bytes that one result may take: a third, as a copy is often made of it."""
+def total_memory() -> int:
     import psutil
 
-    return psutil.virtual_memory().total // 3
+    return psutil.virtual_memory().total
+
+
+def memory_budget() -> int:
+    """Return the bytes that one result may take: a third, as a copy is often made of it."""
+    return total_memory() // 3
 
 
 def fits(n_bytes: float) -> bool:

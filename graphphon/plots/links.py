@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from graphphon.eigenmap.blocks import Edges
 from graphphon.plots.embedding import key, plot_points, points_of
-from graphphon.plots.style import COLORS, axes, grid_of, panels, plain
+from graphphon.plots.style import COLORS, axes, grid_of, panels, plain, short
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_NAMES = 40, 60, 30
 
@@ -22,8 +22,10 @@ def plot_coverage(counts: pd.DataFrame, *, total: tuple[int, int], ax: Axes | No
     ax = axes(ax, (max(5, 2 + 0.17 * n_columns), max(3, 1.8 + 0.18 * n_rows)))
     shown = np.ma.masked_equal(counts.to_numpy(), 0)
     mesh = ax.pcolormesh(shown, cmap="Blues", vmin=0, edgecolors="white", linewidth=0.5)
-    ax.set_xticks(np.arange(n_columns) + 0.5, map(plain, counts.columns), rotation=90, size=8)
-    ax.set_yticks(np.arange(n_rows) + 0.5, map(plain, counts.index), size=8)
+    ax.set_xticks(
+        np.arange(n_columns) + 0.5, [short(w, 20) for w in counts.columns], rotation=90, size=8
+    )
+    ax.set_yticks(np.arange(n_rows) + 0.5, [short(t, 20) for t in counts.index], size=8)
     talkers, words = (
         name if some == whole else f"{name} (the {some} most connected of {whole:,})"
         for name, some, whole in zip(("Talker", "Word"), counts.shape, total, strict=True)
@@ -61,9 +63,11 @@ def plot_word(
     right.scatter(*ring.T, s=18, c=COLORS[1], lw=0, zorder=3)
     named = pd.Series(angles).groupby(talkers).mean()
     for talker, angle in named.items() if len(named) <= _MOST_NAMES else ():
-        x, y = 1.17 * np.sin(angle), 1.12 * np.cos(angle)
-        right.text(x, y, plain(talker), ha="center", va="center", size=8)
-    right.set(title="Its edges across talkers", xlim=(-1.3, 1.3), ylim=(-1.25, 1.25), aspect=1)
+        side, turn = ("left", 90) if angle < np.pi else ("right", 270)
+        outward = {"ha": side, "rotation": turn - np.degrees(angle), "rotation_mode": "anchor"}
+        x, y = 1.06 * np.sin(angle), 1.06 * np.cos(angle)
+        right.text(x, y, short(talker, 8), va="center", size=8, **outward)
+    right.set(title="Its edges across talkers", xlim=(-1.4, 1.4), ylim=(-1.4, 1.4), aspect=1)
     right.set_axis_off()
     right.figure.colorbar(lines, ax=right, label="Similarity", shrink=0.6)
     return made

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphphon.exemplar.signal import Excerpt
-from graphphon.plots.style import COLORS, panels, plain
+from graphphon.plots.style import COLORS, panels, plain, short
 
 _GAP = 8  # samples drawn between two excerpts
 
@@ -40,7 +40,7 @@ def plot_memory(
     top.set(title=plain(title), ylim=(len(rows) - 0.5, -0.5))
     top.figure.colorbar(mesh, ax=top, label="Memory signal", pad=0.01)
     bottom.axhline(0, color="0.8", linewidth=0.6, zorder=0)
-    bottom.set_xticks(middles, [plain(winner.name) for winner in winners], size=8)
+    bottom.set_xticks(middles, [short(winner.name, 12) for winner in winners], size=8)
     bottom.set(xlabel="Winning exemplars, in the memory's order", ylabel="Correlation")
     bottom.margins(y=0.2)
     return made

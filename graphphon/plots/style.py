@@ -63,6 +63,12 @@ def plain(label: object) -> str:
     return f" {text}" if text.startswith("_") else text
 
 
+def short(label: object, most: int) -> str:
+    """Return a plain label with each line cut to fit an axis."""
+    lines = str(label).splitlines()
+    return plain("\n".join(line if len(line) <= most else f"{line[: most - 1]}…" for line in lines))
+
+
 def by_class(classes: pd.Series) -> Iterator[tuple[str, Any, str, str]]:
     """Yield each class's label, rows, colour and marker. Categories keep their order."""
     coded = pd.Categorical(classes)

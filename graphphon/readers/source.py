@@ -11,6 +11,7 @@ from graphphon.readers.files import split_name, walk
 from graphphon.readers.layout import FORMAT_OF, FORMATS, find_entries
 from graphphon.readers.options import ReadingOptions
 from graphphon.readers.pairing import files_in
+from graphphon.readers.staging import Staging
 from graphphon.readers.token_table import TokenTable, read_token_table
 from graphphon.readers.transcripts import Transcripts, read_transcripts
 from graphphon.readers.wav_stops import is_wav_stops, read_wav_stops
@@ -20,7 +21,10 @@ _READABLE = "TextGrid, ELAN (.eaf), TIMIT (.phn) or Buckeye (.words)"
 
 
 def read_source(
-    source: str | pd.DataFrame, options: ReadingOptions, known: Mapping[str, tuple[str, str | None]]
+    source: str | pd.DataFrame,
+    options: ReadingOptions,
+    known: Mapping[str, tuple[str, str | None]],
+    staging: Staging,
 ) -> Transcripts | TokenTable:
     _check(options)
     if isinstance(source, pd.DataFrame):
@@ -37,7 +41,7 @@ def read_source(
             )
     files = list(walk(source)) if os.path.isdir(source) else files_in(os.path.dirname(source))
     if options.format in (None, *FORMATS) and (entries := find_entries(source, files, options)):
-        return read_transcripts(entries, options, known)
+        return read_transcripts(entries, options, known, staging)
     if options.format in (None, "wav-stops") and is_wav_stops(files):
         return read_wav_stops(source, files, options)
     tables = [path for path in files if split_name(path)[2] in ("csv", "tsv", *SHEET_EXTENSIONS)]

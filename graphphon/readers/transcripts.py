@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from graphphon.errors import InputError, listing
@@ -16,10 +17,14 @@ from graphphon.readers.notes import Notes
 from graphphon.readers.options import ReadingOptions
 from graphphon.readers.recording import Sound, channels_of_tiers, sound_at, sound_of_tiers
 from graphphon.readers.roles import UnrecognisedTiersError, assign_roles
+from graphphon.readers.staging import Staging
 from graphphon.readers.tier import Parsed, Tier
 
 _MOST_FILES_AT_ONCE = 100
 _BYTES_AT_ONCE = 1 << 20
+
+
+_Job = tuple[Sequence[Entry], ReadingOptions, Sequence[object]]
 
 
 class Transcript(NamedTuple):
@@ -36,18 +41,19 @@ class Transcripts:
     tiers: list[tuple[int, int, Tier]] = field(default_factory=list)
     """Each after the index of its file and its channel, which is 0 where there is no audio."""
     talkers: dict[str, dict[str, str]] = field(default_factory=dict)
-    talker_rules: Counter[str] = field(default_factory=Counter)
+    talker_rules: dict[str, int] = field(default_factory=Counter)
     unchanged: int = 0
-    unaligned: list[Entry] = field(default_factory=list)
+    unaligned: dict[str, str] = field(default_factory=dict)
+    """The stem of each file that has neither words nor phones, by its path."""
     notes: Notes = field(default_factory=Notes)
 
     def extend(self, more: "Transcripts") -> None:
         self.tiers += [(len(self.files) + file, ch, tier) for file, ch, tier in more.tiers]
         self.files += more.files
         self.talkers |= more.talkers
-        self.talker_rules += more.talker_rules
+        self.talker_rules = Counter(self.talker_rules) + Counter(more.talker_rules)
         self.unchanged += more.unchanged
-        self.unaligned += more.unaligned
+        self.unaligned |= more.unaligned
         self.notes.problems |= more.notes.problems
         for what, cases in more.notes.remarks.items():
             self.notes.remarks[what] += cases
@@ -65,26 +71,41 @@ class _File:
 
 
 def read_transcripts(
-    entries: Sequence[Entry], options: ReadingOptions, known: Mapping[str, tuple[str, str | None]]
+    entries: Sequence[Entry],
+    options: ReadingOptions,
+    known: Mapping[str, tuple[str, str | None]],
+    staging: Staging,
 ) -> Transcripts:
     """Read every entry, apart from those whose digest and audio file are `known` by their path."""
     found = Transcripts()
     jobs = [
         (batch, options, [known.get(entry.path) for entry in batch]) for batch in _batches(entries)
     ]
-    for part in progress(spread(_read_batch, jobs, len(jobs)), "Reading", total=len(jobs)):
+    for part in progress(
+        spread(partial(_recalled, staging), jobs, len(jobs)), "Reading", total=len(jobs)
+    ):
         found.extend(part)
 
     aligned_stems = {entry.stem for entry in entries if entry.path not in found.notes.problems}
-    for entry in found.unaligned:
-        if entry.stem in aligned_stems:
-            del found.notes.problems[entry.path]
-            found.notes.remark("file", "passed over as the aligner's input", entry.path)
+    for path, stem in found.unaligned.items():
+        if stem in aligned_stems:
+            del found.notes.problems[path]
+            found.notes.remark("file", "passed over as the aligner's input", path)
     _check_named_tiers(found, options)
     return found
 
 
-def _read_batch(job: tuple[Sequence[Entry], ReadingOptions, Sequence[object]]) -> Transcripts:
+def _recalled(staging: Staging, job: _Job) -> Transcripts:
+    entries, options, known = job
+    paths = (p for e in entries for p in (*e.parts, e.audio and e.audio.path) if p)
+
+    def how() -> object:
+        return [(entry.audio, entry.talker, entry.rule) for entry in entries], options, known
+
+    return staging.recalled(partial(_read_batch, job), Transcripts, paths, how)
+
+
+def _read_batch(job: _Job) -> Transcripts:
     """Take each step with all files: that is faster than all steps with one after another."""
     entries, options, known = job
     found, settings = Transcripts(), repr(replace(options, audio=None, format=None))
@@ -96,7 +117,8 @@ def _read_batch(job: tuple[Sequence[Entry], ReadingOptions, Sequence[object]]) -
                 step(file)
             except InputError as error:
                 found.notes.problems[file.entry.path] = str(error)
-                found.unaligned += [file.entry] * isinstance(error, UnrecognisedTiersError)
+                if isinstance(error, UnrecognisedTiersError):
+                    found.unaligned[file.entry.path] = file.entry.stem
         return [file for file in files if file.entry.path not in found.notes.problems]
 
     files = each([_File(entry) for entry in entries], _load)

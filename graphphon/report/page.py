@@ -47,6 +47,14 @@ def write_report(
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a report is a web page. End {path} in .html.")
     check_free(path, overwrite=overwrite)
+    with corpus.store.reading():
+        page = _page(corpus, note)
+    with staged(path, overwrite=overwrite) as scratch:
+        scratch.write_text(page, "utf-8")
+    log.info("Wrote %s.", path)
+
+
+def _page(corpus: Corpus, note: str) -> str:
     census = corpus.info()
     results = census["results"]
     spaces = {name: corpus.space(name) for name in results if results[name]["kind"] == "space"}
@@ -71,7 +79,7 @@ def write_report(
         f"Audio is a sample of {len(heard):,} tokens, the outliers among them." * is_sample,
         f"{counted(len(changed), 'audio file')} changed after being measured." * bool(changed),
     ]
-    page = render(
+    return render(
         "report.html",
         title=corpus.path.name,
         notes=[*filter(None, notes)],
@@ -79,9 +87,6 @@ def write_report(
         clips=heard,
         version=version("graphphon"),
     )
-    with staged(path, overwrite=overwrite) as scratch:
-        scratch.write_text(page, "utf-8")
-    log.info("Wrote %s, with the audio of %s.", path, counted(len(heard), "token"))
 
 
 def _audio(corpus: Corpus, scenes: list[Scene]) -> tuple[dict[int, dict[str, Any]], bool]:

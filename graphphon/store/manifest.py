@@ -1,6 +1,5 @@
 """The manifest: the one file in a store that is ever replaced."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,9 +7,9 @@ import msgspec
 
 from graphphon.errors import StoreError
 from graphphon.schema.model import Type
+from graphphon.store.folder import HISTORY, MANIFEST, replace_durably, writable
 
 FORMAT_VERSION = 1
-FILE_NAME = "manifest.json"
 
 # No dots or separators, so that a manifest from someone else cannot point out of its folder.
 StorePath = Annotated[str, msgspec.Meta(pattern=r"^(tables|sides|results)/\w+/\w+\.parquet$")]
@@ -29,7 +28,7 @@ class File(msgspec.Struct, frozen=True):
 class Side(msgspec.Struct):
     """More properties of one node type, in files keyed by `id`."""
 
-    node: str
+    node: Annotated[str, msgspec.Meta(pattern=r"^\w+$")]
     kind: Literal["imported", "measure", "result", "subset", "annotated"]
     name: str
     parameters: dict[str, Any] = {}
@@ -63,6 +62,9 @@ class Manifest(msgspec.Struct):
 
     format_version: int
     commit: int = 0
+    time: str = ""
+    """Of the commit: ISO 8601, in UTC."""
+    note: str = ""
     next_id: int = 1
     settings: Settings = msgspec.field(default_factory=Settings)
     tables: dict[str, list[File]] = {}
@@ -81,33 +83,39 @@ class _Version(msgspec.Struct):
     format_version: int
 
 
-def read_manifest(root: Path) -> Manifest:
-    path = root / FILE_NAME
+def read_manifest(root: Path, commit: int | None = None) -> Manifest:
+    """Return the latest manifest, or an earlier commit's."""
+    path = root / MANIFEST
     if not path.is_file():
         raise StoreError(f"{root} is not a graphphon store. Make one with `graphphon import`.")
+    latest = _decoded(path)
+    if commit in (None, latest.commit):
+        return latest
+    path = root / HISTORY / f"{commit:d}.json"
+    if not path.is_file() or (earlier := _decoded(path)).commit > latest.commit:
+        raise StoreError(f"{root} keeps no commit {commit}. `graphphon history` lists them.")
+    return earlier
+
+
+def write_manifest(root: Path, manifest: Manifest, previous: Manifest) -> None:
+    if previous.commit:
+        replace_durably(writable(root, f"{HISTORY}/{previous.commit}.json"), _encoded(previous))
+    replace_durably(root / MANIFEST, _encoded(manifest))
+
+
+def _encoded(manifest: Manifest) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(manifest), indent=1)
+
+
+def _decoded(path: Path) -> Manifest:
     data = path.read_bytes()
     try:
         version = msgspec.json.decode(data, type=_Version).format_version
         if version > FORMAT_VERSION:
             raise StoreError(
-                f"{root} has store format {version}, and this graphphon reads up to format "
+                f"{path.parent} has store format {version}, and this graphphon reads up to format "
                 f"{FORMAT_VERSION}. Upgrade graphphon to open it."
             )
         return msgspec.json.decode(data, type=Manifest)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise StoreError(f"{path} is damaged ({error}). Restore it from a backup.") from None
-
-
-def write_manifest(root: Path, manifest: Manifest) -> None:
-    """Replace the manifest in one step: a reader sees the old one or the new one."""
-    staged = root / f"{FILE_NAME}.new"
-    staged.unlink(missing_ok=True)
-    write_durably(staged, msgspec.json.format(msgspec.json.encode(manifest), indent=1))
-    staged.replace(root / FILE_NAME)
-
-
-def write_durably(path: Path, data: bytes | memoryview) -> None:
-    with path.open("xb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())

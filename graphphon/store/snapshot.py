@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -96,13 +97,24 @@ class Snapshot:
     def read_file(
         self, file: File, columns: Sequence[str] | None = None, where: Expression | None = None
     ) -> pa.Table:
-        import pyarrow as pa
         import pyarrow.parquet as pq
 
-        with pa.OSFile(str(self.locate(file))) as source:
+        with self.opened(file) as source:
             if where is None:
                 return pq.ParquetFile(source).read(columns)
             return pq.read_table(source, columns=columns, filters=where)
+
+    @contextmanager
+    def opened(self, file: File) -> Iterator[pa.NativeFile]:
+        import pyarrow as pa
+
+        with pa.OSFile(str(path := self.locate(file))) as source:
+            try:
+                yield source
+            except (pa.ArrowInvalid, OSError) as error:
+                raise StoreError(
+                    f"{path} is damaged ({error}). Restore it from a backup."
+                ) from None
 
     def resolve(self, stored_path: str) -> str:
         """Return where a file is that the store refers to, such as a recording's audio."""

@@ -7,13 +7,14 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphphon.errors import StoreError
+from graphphon.store.folder import LOCK, MANIFEST, OWN_NAMES, sync_folder, writable
 from graphphon.store.manifest import (
-    FILE_NAME,
     FORMAT_VERSION,
     Manifest,
     read_manifest,
@@ -26,28 +27,42 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_LOCK = "write.lock"
-_OWN_NAMES = {_LOCK, f"{FILE_NAME}.new", "tables", "sides", "results"}
-
 
 class _Pending(threading.local):
     """What one thread has changed and not yet published."""
 
     cleanup: ExitStack | None = None
     transaction: Transaction | None = None
+    reading: Snapshot | None = None
 
 
 class Store:
-    def __init__(self, root: str | PathLike[str], *, create: bool = False) -> None:
-        """Open a store. With `create`, a new one comes to exist at its first commit."""
+    def __init__(
+        self, root: str | PathLike[str], *, create: bool = False, commit: int | None = None
+    ) -> None:
+        """Open a store. With `create`, a new one comes to exist at its first commit.
+
+        With `commit`, it stays at that one and cannot be changed.
+        """
         self.root = Path(root).expanduser().resolve()
         self._create = create
+        self._fixed = None if commit is None else read_manifest(self.root, commit)
         self._pending = _Pending()
         self.snapshot()
 
     def snapshot(self) -> Snapshot:
         """Return the latest state, which later commits leave as it is."""
-        return self._pending.transaction or Snapshot(self.root, self._read_manifest())
+        own = self._pending.transaction or self._pending.reading
+        return own or Snapshot(self.root, self._fixed or self._read_manifest())
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Let every query inside see one state, whatever others commit meanwhile."""
+        before, self._pending.reading = self._pending.reading, self.snapshot()
+        try:
+            yield
+        finally:
+            self._pending.reading = before
 
     @contextmanager
     def atomic(self) -> Iterator[None]:
@@ -91,14 +106,20 @@ class Store:
     def _commit(self) -> Iterator[Transaction]:
         from graphphon.store.transaction import Transaction
 
+        if self._fixed:
+            raise StoreError("a store that is opened at one commit cannot be changed.")
         with self._lock():
             before = self._read_manifest()
             transaction = Transaction(self.root, copy.deepcopy(before))
             try:
                 yield transaction
                 if transaction.manifest != before:
-                    transaction.manifest.commit += 1
-                    write_manifest(self.root, transaction.manifest)
+                    after = transaction.manifest
+                    after.commit, after.note = before.commit + 1, transaction.note
+                    after.time = datetime.now(UTC).isoformat(timespec="microseconds")
+                    for folder in {(self.root / file.path).parent for file in transaction.written}:
+                        sync_folder(folder)
+                    write_manifest(self.root, after, before)
             finally:
                 # Asks the disk, since an interrupt can fall just after the manifest is replaced.
                 for file in {f.path for f in transaction.written} - self._published_paths():
@@ -108,8 +129,7 @@ class Store:
     def _lock(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        self.root.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.root / _LOCK)
+        lock = FileLock(writable(self.root, LOCK))
         with suppress(Timeout):
             lock.acquire(timeout=2)
         if not lock.is_locked:
@@ -124,7 +144,7 @@ class Store:
         return {file.path for file in self._read_manifest().all_files()}
 
     def _read_manifest(self) -> Manifest:
-        if not self._create or (self.root / FILE_NAME).exists():
+        if not self._create or (self.root / MANIFEST).exists():
             return read_manifest(self.root)
         if self.root.exists() and (self.root.is_file() or self._holds_other_files()):
             raise StoreError(
@@ -135,4 +155,4 @@ class Store:
 
     def _holds_other_files(self) -> bool:
         names = {path.name for path in self.root.iterdir() if not path.name.startswith(".")}
-        return bool(names - _OWN_NAMES - {FILE_NAME})
+        return bool(names - OWN_NAMES)

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from graphphon.schema import TABLES
 from graphphon.schema.arrow import arrow_schema, type_of
 from graphphon.schema.model import Type
-from graphphon.store.manifest import File, Manifest, Side, write_durably
+from graphphon.store.folder import writable, write_durably
+from graphphon.store.manifest import File, Manifest, Side
 from graphphon.store.snapshot import Snapshot
 
 Rows = Any
@@ -31,6 +32,8 @@ class Transaction(Snapshot):
     def __init__(self, root: Path, manifest: Manifest) -> None:
         super().__init__(root, manifest)
         self.written: list[File] = []
+        self.note = ""
+        """What the history says of this commit, in place of a list of changes."""
 
     def new_ids(self, count: int) -> NDArray[np.int64]:
         first = self.manifest.next_id
@@ -116,9 +119,9 @@ class Transaction(Snapshot):
             sha256=hashlib.sha256(data).hexdigest(),
             filled=[name for name in rows.column_names if rows[name].null_count < len(rows)],
         )
-        (self.root / folder).mkdir(parents=True, exist_ok=True)
+        path = writable(self.root, file.path)
         self.written.append(file)
-        write_durably(self.root / file.path, data)
+        write_durably(path, data)
         return file
 
     def _extend(self, files: list[File], folder: str, rows: pa.Table) -> None:

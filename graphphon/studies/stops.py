@@ -43,8 +43,8 @@ def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
     fitted, new = _features(space.coordinates), GraphNodes.of(tests, space.recipe)
     placed = {
         "sound": _features(by_sound),
-        "lexicon": _through_edges(space, new, new.patterns, "consistent"),
-        "lexicon-poster": _through_edges(space, new, new.patterns, "poster"),
+        "lexicon": _through_edges(space, new, new.patterns(), "consistent"),
+        "lexicon-poster": _through_edges(space, new, new.patterns(), "poster"),
         "lexicon-shuffled": pd.concat(_shuffled(space, new, tokens["split"])),
     }
     trials = [("eigenmap", how, fitted, found) for how, found in placed.items()]
@@ -114,7 +114,7 @@ def _shuffled(space: Space, new: GraphNodes, splits: pd.Series) -> Iterator[pd.D
     by_split = rows.groupby(splits[new.tokens["id"]].to_numpy())
     for _ in range(_SHUFFLES):
         yield _through_edges(
-            space, new, new.patterns[by_split.transform(rng.permutation)], "consistent"
+            space, new, new.patterns()[by_split.transform(rng.permutation)], "consistent"
         )
 
 

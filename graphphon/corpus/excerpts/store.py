@@ -8,11 +8,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphphon.acoustics.audio import Audio
 from graphphon.corpus.importing.building import EXCERPT
 from graphphon.corpus.importing.edit import Edit
 from graphphon.corpus.importing.lexicon import write_lexicon
 from graphphon.corpus.selection import Selection
 from graphphon.corpus.subgraph import CONTEXT, reached
+from graphphon.errors import InputError
 from graphphon.export.files import file_name, unused_path
 from graphphon.schema import NODES
 from graphphon.store.ids import among
@@ -63,8 +65,11 @@ def write_store(selection: Selection, folder: Path) -> None:
 
 
 def _copied(audio: str, store: Path) -> str | None:
-    if not (source := Path(audio)).is_file():
-        log.warning("%s is missing, so its recording has no audio in the new store.", audio)
+    try:  # someone else's store could name any file of the user's as its audio
+        with Audio(audio):
+            source = Path(audio)
+    except InputError as error:
+        log.warning("%s %s, so its recording has no audio in the new store.", audio, error)
         return None
     target = unused_path(store / "audio" / file_name(source.stem), source.suffix)
     shutil.copy2(source, target)

@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 import os
+import shutil
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path, PurePath
@@ -19,15 +20,17 @@ from graphphon.corpus.importing.summary import ImportSummary
 from graphphon.corpus.importing.tabular import add_table
 from graphphon.corpus.upkeep.audio import take_in_changed_audio
 from graphphon.corpus.upkeep.measures import drop_outdated_measures
-from graphphon.errors import InputError
+from graphphon.errors import InputError, StoreError
 from graphphon.export.textgrid import EXPORTED
 from graphphon.readers.dictionary import read_dictionary
 from graphphon.readers.files import split_name
 from graphphon.readers.options import ReadingOptions
 from graphphon.readers.source import read_source
+from graphphon.readers.staging import Staging
 from graphphon.readers.token_table import TokenTable
 from graphphon.readers.transcripts import Transcripts
 from graphphon.schema import NODES
+from graphphon.store.folder import STAGING
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.store import Store
 from graphphon.store.transaction import Transaction
@@ -53,7 +56,9 @@ def run_import(
     options = dataclasses.replace(options, audio=options.audio and snapshot.resolve(options.audio))
     structure = read_structure_options(**structure)
 
-    found = read_source(path or source, options, catalog.known())
+    if (staging := store.root / STAGING).is_symlink():
+        raise StoreError(f"{staging} is a link, so it is not written to. Delete it.")
+    found = read_source(path or source, options, catalog.known(), Staging.at(staging))
     any_good = isinstance(found, TokenTable) or bool(found.files or found.unchanged)
     if found.notes.problems and not (skip_bad and any_good):
         found.notes.raise_problems(folder, can_skip=any_good)
@@ -94,10 +99,11 @@ def run_import(
             talkers=sorted(change.read("Talker", ["name"])["name"].to_pylist()),
             talker_rules=Counter(["the table"])
             if isinstance(found, TokenTable)
-            else found.talker_rules,
+            else Counter(found.talker_rules),
             skipped=found.notes.problems,
             notes=found.notes.lines(folder),
         )
+    shutil.rmtree(staging, ignore_errors=True)
     log.log(logging.WARNING if summary.notes else logging.INFO, "%s", summary)
     return summary
 

@@ -19,6 +19,7 @@ from graphphon.corpus.measures.run import check_any, run_measure
 from graphphon.corpus.upkeep.audio import take_in_changed_audio
 from graphphon.errors import counted
 from graphphon.store.ids import Ids, among
+from graphphon.store.snapshot import Snapshot
 from graphphon.store.store import Store
 
 if TYPE_CHECKING:
@@ -74,7 +75,21 @@ def find_vowel_peaks(tokens: Selection, *, quiet: bool = True) -> None:
 
 def publish_landmarks(store: Store, measure: Measure, tokens: Ids) -> pd.DataFrame:
     """Make a Landmark of each `_<kind>` that the measure holds. Annotated ones are not touched."""
-    snapshot, kinds, keys = store.snapshot(), FINDS[measure.name], ["token_id", "kind", "time"]
+    new, fresh, outdated = _differences(store.snapshot(), measure, tokens)
+    if len(fresh) or len(outdated):
+        with store.transaction() as change:
+            new, fresh, outdated = _differences(change, measure, tokens)
+            change.delete_nodes("Landmark", outdated)
+            rows = fresh.assign(id=change.new_ids(len(fresh)), source="detected")
+            change.append("Landmark", pa.Table.from_pandas(rows, preserve_index=False))
+    return new
+
+
+def _differences(
+    snapshot: Snapshot, measure: Measure, tokens: Ids
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
+    """Return the measure's landmarks, those that the graph lacks, and ids that it must lose."""
+    kinds, keys = FINDS[measure.name], ["token_id", "kind", "time"]
     found = snapshot.read(snapshot.side(measure.side), where=among("id", tokens)).to_pandas()
     new = pd.concat(
         found.reindex(columns=["id", f"_{kind}", f"_{kind}_confidence"])
@@ -83,18 +98,9 @@ def publish_landmarks(store: Store, measure: Measure, tokens: Ids) -> pd.DataFra
         for kind in kinds
     ).dropna()
     ours = among("token_id", tokens) & (pc.field("source") == "detected")
-    ours &= pc.field("kind").isin(kinds)
-    old = snapshot.read("Landmark", ["id", *keys], ours).to_pandas()
-    if len(old) == len(new) and (matched_ids(new, old, keys) >= 0).all():
-        return new
-    with store.transaction() as change:
-        old = change.read("Landmark", ["id", *keys], ours).to_pandas()
-        matched = matched_ids(new, old, keys)
-        change.delete_nodes("Landmark", old["id"][~old["id"].isin(matched)])
-        fresh = new[matched < 0]
-        rows = fresh.assign(id=change.new_ids(len(fresh)), source="detected")
-        change.append("Landmark", pa.Table.from_pandas(rows, preserve_index=False))
-    return new
+    old = snapshot.read("Landmark", ["id", *keys], ours & pc.field("kind").isin(kinds)).to_pandas()
+    matched = matched_ids(new, old, keys)
+    return new, new[matched < 0], old["id"][~old["id"].isin(matched)]
 
 
 def _find_releases(tokens: Selection) -> tuple[Measured, Ids, Ids]:

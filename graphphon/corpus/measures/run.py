@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -16,10 +16,13 @@ import pyarrow as pa
 from graphphon.corpus.measures.measure import LeftOut, Measure, Measured, row_hashes
 from graphphon.corpus.measures.storing import store_values, stored_inputs
 from graphphon.corpus.upkeep.audio import take_in_changed_audio
+from graphphon.corpus.upkeep.measures import drop_outdated_measures
 from graphphon.errors import AnalysisError, counted
 from graphphon.parallel.executor import spread
 from graphphon.parallel.progress import progress
 from graphphon.store.ids import Ids
+from graphphon.store.manifest import File
+from graphphon.store.store import Store
 
 if TYPE_CHECKING:
     from graphphon.corpus.selection import Selection
@@ -42,12 +45,21 @@ def run_measure(
     store, left_out = selection.corpus.store, LeftOut()
     take_in_changed_audio(store)
     measure.prepare(selection)
-    rows = measure.locate(selection, left_out)
+    planned_on, rows = _nodes(store), measure.locate(selection, left_out)
     places = row_hashes(rows)
     if len(rows):
         measure, rows = measure.settle(selection, rows)
     hashes = pd.DataFrame({"_place": places, "_inputs": row_hashes(rows)}, rows["id"].to_numpy())
     is_stored = stored_inputs(store.snapshot(), measure, hashes.index) == hashes["_inputs"].values
+
+    def commit(failed: Sequence[int] = ()) -> None:
+        with store.atomic():
+            if (
+                store_values(store, measure, pending, hashes, failed)
+                and _nodes(store) != planned_on
+            ):
+                drop_outdated_measures(store, only=[measure.name])  # another writer came between
+        pending.clear()
 
     pending: list[pa.Table] = []
     failed_before, committed_at = len(left_out), time.monotonic()
@@ -57,12 +69,12 @@ def run_measure(
             pending += [values] * bool(len(values))
             is_due = time.monotonic() - committed_at > _SECONDS_IN_A_COMMIT
             if ends_recording and (is_due or sum(t.nbytes for t in pending) > _BYTES_IN_A_COMMIT):
-                store_values(store, measure, pending, hashes)
+                commit()
                 store.publish()
-                pending, committed_at = [], time.monotonic()
+                committed_at = time.monotonic()
     except KeyboardInterrupt:
         if pending:
-            store_values(store, measure, pending, hashes)
+            commit()
             store.publish()
         raise
 
@@ -73,7 +85,7 @@ def run_measure(
     if not quiet:
         check_any(selection, measured, left_out)
     if len(measured):
-        store_values(store, measure, pending, hashes, failed)
+        commit(failed)
     if not quiet:
         log.log(logging.WARNING if left_out else logging.INFO, "%s", report)
     return report, measured
@@ -86,6 +98,10 @@ def check_any(selection: Selection, measured: Ids, left_out: LeftOut) -> None:
         raise selection.empty_error()
     nodes = counted(len(left_out), selection.node.name.lower())
     raise AnalysisError(f"none of the {nodes} can be measured:\n{left_out}")
+
+
+def _nodes(store: Store) -> list[File]:
+    return [file for name in ("Token", "Landmark") for file in store.snapshot().files(name)]
 
 
 def _computed(measure: Measure, rows: pd.DataFrame) -> Iterator[tuple[pa.Table, LeftOut, bool]]:

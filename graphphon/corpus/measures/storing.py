@@ -33,8 +33,8 @@ def store_values(
     values: list[pa.Table],
     hashes: pd.DataFrame,
     failed: Sequence[int] = (),
-) -> None:
-    """Write values, and let paths show this measure: for nodes that failed, as missing."""
+) -> bool:
+    """Let paths show these values, and none for nodes that failed. Say if rows were written."""
     snapshot = store.snapshot()
     side = snapshot.side(measure.side)
     names = {name for table in values for name in table.column_names}.union(side.columns)
@@ -57,6 +57,7 @@ def store_values(
             if tables:
                 change.upsert(measure.side, pa.concat_tables(tables, promote_options="permissive"))
             change.promote(measure.side)
+    return bool(tables)
 
 
 def _with_hashes(values: pa.Table, hashes: pd.DataFrame) -> pa.Table:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from graphphon.corpus.corpus import Corpus
 from graphphon.corpus.upkeep.results import outdate_results
-from graphphon.errors import QueryError, counted
+from graphphon.errors import QueryError, StoreError, counted
 from graphphon.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ def drop_outdated_measures(store: Store, only: Collection[str] | None = None) ->
     from graphphon.corpus.measures.named import KINDS, stored_measure
 
     corpus, order = Corpus(store), list(KINDS)
+    for side in (side for side in sides if side.name not in KINDS):
+        raise StoreError(f"this store has a measure {side.name!r}. Upgrade graphphon to change it.")
     with store.transaction() as change:
         for like in sorted(sides, key=lambda side: order.index(side.name)):
             side, measure = change.side(like), stored_measure(like)

@@ -22,7 +22,7 @@ def outdate_results(change: Transaction, tokens: Ids, *, measure: str | None = N
         if measure and measure not in result.parameters["measures"]:
             continue
         if len(change.read_file(result.files["tokens"], ["id"], among("id", tokens))):
-            _outdate(name, result, "its tokens changed")
+            mark_outdated(name, result, "its tokens changed")
         else:
             change.delete(change.side(Side("Token", "result", name)), "id", tokens)
 
@@ -36,10 +36,10 @@ def outdate_results_naming(change: Transaction, properties: Iterable[str]) -> No
                 msgspec.json.encode(result.parameters["paths"]).decode(),
                 re.IGNORECASE,
             ):
-                _outdate(name, result, f"{changed} changed")
+                mark_outdated(name, result, f"{changed} changed")
 
 
-def _outdate(name: str, result: Result, why: str) -> None:
+def mark_outdated(name: str, result: Result, why: str) -> None:
     if not result.stale:
         result.stale = True
         log.warning("The %s %r is now out of date: %s.", result.kind, name, why)

@@ -84,10 +84,12 @@ def space_card(space: Space) -> Html:
 
 
 def space_facts(space: Space) -> dict[str, Any]:
+    most = space.about["most_partners"]
     return {
         "Fitted on": f"{counted(len(space.tokens), 'token')}: {space.about['selection']}",
         "Left out": counted(space.about["left_out"], "token"),
         "Projected": counted(0 if space.projected is None else len(space.projected), "token"),
+        "Edges": f"sparsified, to {most} for each token and group" if most else "exact",
         "Eigenvalues": space.eigenvalues.tolist(),
     } | _recipe_facts(space.recipe)
 
