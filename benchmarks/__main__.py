@@ -1,4 +1,4 @@
-"""Run benchmarks on synthetic data: `python -m benchmarks [NAME ...]`."""
+"""Run the benchmarks: `python -m benchmarks [NAME ...]`."""
 
 import logging
 import secrets
@@ -7,7 +7,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-ALL = ("eigenmap", "exemplar", "importing", "queries")
+ALL = ("eigenmap", "exemplar", "importing", "queries", "measures", "scale", "interfaces")
 
 logging.disable(logging.WARNING)
 seed = secrets.randbelow(10_000)

@@ -1,11 +1,12 @@
-"""Large synthetic corpora. Their audio is silence of the right length: only headers are read."""
+"""Large synthetic corpora."""
 
+import os
 import struct
 from itertools import cycle, islice
 
 import numpy as np
 
-from graphphon.studies.synthetic import script_textgrid
+from graphphon.studies.synthetic import script_textgrid, write_synthetic_corpus
 from graphphon.synthesis.inventory import invented_words, zipf_choice
 from graphphon.synthesis.script import Voice, write_script
 
@@ -13,7 +14,7 @@ WORDS_AN_HOUR = 6500
 
 
 def write_corpus(folder, *, n_files, words_per_file, seed, n_talkers=50, distinct=None):
-    """Write MFA's layout. Only `distinct` grids are made up; further files repeat them."""
+    """Write MFA's layout, with silent audio. Only `distinct` grids differ; the rest repeat them."""
     rng = np.random.default_rng(seed)
     lexicon = invented_words(5000, rng)
     spellings = np.array(list(lexicon))
@@ -29,6 +30,18 @@ def write_corpus(folder, *, n_files, words_per_file, seed, n_talkers=50, distinc
         stem.parent.mkdir(parents=True, exist_ok=True)
         stem.with_suffix(".TextGrid").write_text(text)
         _write_silence(stem.with_suffix(".wav"), round(duration * 16_000))
+    return folder
+
+
+def write_speech(folder, *, copies, seed):
+    """Write seven minutes of eight talkers, and link to them again under other talkers' names."""
+    if not (original := folder.with_name("original")).exists():
+        write_synthetic_corpus(original, seed=seed)
+    for copy in range(copies):
+        for path in original.glob("*/*"):
+            link = folder / f"{path.parent.name}-{copy}" / path.name
+            link.parent.mkdir(parents=True, exist_ok=True)
+            os.link(path, link)
     return folder
 
 

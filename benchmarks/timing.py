@@ -4,6 +4,8 @@ import subprocess
 import sys
 import time
 
+_PEAK = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+
 
 def best_of(function, repeats=3):
     times = []
@@ -22,8 +24,14 @@ def python(*arguments):
 
 def peak_megabytes(code):
     """Return the peak resident memory of a fresh process that runs some code (Linux only)."""
-    report = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    return int(python("-c", f"{code}\n{report}").split()[-1]) * 1024 / 1e6
+    return fresh(code)[1]
+
+
+def fresh(code, before=""):
+    """Return the seconds that some code takes in a fresh process, and that process's peak MB."""
+    timed = f"import time\nstart = time.perf_counter()\n{code}\nprint(time.perf_counter() - start)"
+    seconds, kilobytes = python("-c", f"{before}\n{timed}\n{_PEAK}").split()[-2:]
+    return float(seconds), int(kilobytes) * 1024 / 1e6
 
 
 def compare(what, ours, baseline, theirs, target=""):

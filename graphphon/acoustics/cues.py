@@ -12,27 +12,25 @@ from graphphon.schema.time import to_samples
 
 DELTA = 0.08  # a delta is the value this much later minus the value now
 _WINDOW = 0.05
-_LOW_BAND = 500
+_LOW_BAND, _ENVELOPE_RATE = 500, 3000
 _ENVELOPE_SD = 0.007  # wide enough to smooth over the pitch periods of a low voice
 
 
 def vowel_peak(stretch: Stretch, start: float, end: float) -> tuple[float, float]:
     """Return when the envelope below 500 Hz is highest, and how far it falls elsewhere (0–1)."""
-    rate, size = (
-        stretch.sample_rate,
-        fft.next_fast_len(len(stretch.samples) + stretch.sample_rate // 20),
-    )
-    hertz = fft.rfftfreq(size, 1 / rate)
-    low = fft.irfft(
-        fft.rfft(stretch.samples - stretch.samples.mean(), size) / (1 + (hertz / _LOW_BAND) ** 8),
-        size,
-    )
-    smoothing = np.exp(-2 * (np.pi * _ENVELOPE_SD * hertz) ** 2)
-    power = fft.irfft(fft.rfft(low * low) * smoothing, size)
+    size = fft.next_fast_len(len(stretch.samples) + stretch.sample_rate // 20, real=True)
+    # The low band and its square fit in far fewer samples than the audio has.
+    kept = min(size, fft.next_fast_len(size * _ENVELOPE_RATE // stretch.sample_rate, real=True))
+    rate = stretch.sample_rate * kept / size
+    hertz = fft.rfftfreq(kept, 1 / rate)
+    spectrum = fft.rfft(stretch.samples - stretch.samples.mean(), size)[: len(hertz)]
+    low = fft.irfft(spectrum / (1 + (hertz / _LOW_BAND) ** 8), kept)
+    smoothing = np.exp(-2 * (np.pi * _ENVELOPE_SD * hertz.clip(max=_LOW_BAND)) ** 2)
+    power = fft.irfft(fft.rfft(low * low) * smoothing, kept)
     first, last = to_samples([start - stretch.start, end - stretch.start], rate)
     inside = power[first : last + 1]
     fall = 1 - np.sqrt(max(inside.min(), 0) / inside.max())
-    return stretch.start + (first + int(inside.argmax())) / rate, float(fall)
+    return min(max(stretch.start + (first + int(inside.argmax())) / rate, start), end), float(fall)
 
 
 def burst_cues(stretch: Stretch, time: float, ceiling: float) -> Values:

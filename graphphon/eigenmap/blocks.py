@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.linalg.blas import sspmv
 
 from graphphon.eigenmap.similarity import Factors, Patterns
-from graphphon.parallel.threads import thread_map
+from graphphon.parallel.threads import core_count, thread_map
 
 Codes = NDArray[np.intp]
 Edges = tuple[Codes, Codes, NDArray[np.float64]]
@@ -17,6 +17,7 @@ Triangle = NDArray[np.float32]
 
 SHORTEST_RUN = 96
 _ROWS_AT_ONCE = 144
+_BYTES_WORTH_LOADING_NUMBA = 64 << 20
 
 
 class Blocks:
@@ -49,8 +50,19 @@ class Blocks:
 
     def __matmul__(self, vector: NDArray[np.floating]) -> NDArray[np.float64]:
         x = vector[self._order].astype(np.float32)
-        for run, triangle in zip(self._runs, self._triangles, strict=True):
-            x[run] = sspmv(run.stop - run.start, 1, triangle, x[run], lower=1)
+        parts = list(zip(self._runs, self._triangles, strict=True))
+        if sum(triangle.nbytes for triangle in self._triangles) < _BYTES_WORTH_LOADING_NUMBA:
+            for run, triangle in parts:
+                x[run] = sspmv(run.stop - run.start, 1, triangle, x[run], lower=1)
+        else:
+            from graphphon.eigenmap.packed import packed_product
+
+            def multiply(first: int) -> None:
+                for run, triangle in parts[first::shares]:
+                    x[run] = packed_product(triangle, x[run])
+
+            shares = 4 * core_count()
+            list(thread_map(multiply, range(shares)))
         product = np.zeros(self._size)
         product[self._order] = x
         return product

@@ -42,9 +42,7 @@ def relink(store: Store, folder: Path) -> None:
                     break
         if len(lost) == len(missing):
             examples = listing(lost.values(), most=3)
-            raise InputError(
-                f"{folder} holds none of the missing audio unchanged: {examples}."
-            )
+            raise InputError(f"{folder} holds none of the missing audio unchanged: {examples}.")
         change.replace("Recording", pa.Table.from_pylist(rows))
         take_in_changed_audio(store)
     log.info("Relinked %s.", counted(len(missing) - len(lost), "recording"))

@@ -1,0 +1,106 @@
+"""A million tokens, what the store adds to the models, and the linked view at 50,000 points."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+
+import graphphon as gp
+from benchmarks import eigenmap, exemplar
+from benchmarks.corpora import write_speech
+from benchmarks.timing import best_of, compare, fresh, report
+from graphphon.synthesis.inventory import zipf_choice
+
+_VIEW = """() => {
+    const view = document.querySelector('[data-points]').view, times = [];
+    const steps = [() => view.hover([300, 200]), () => view.choose(0), () => view.reset()];
+    for (const step of steps) {
+        const start = performance.now();
+        for (let n = 0; n < 10; n++) { step(); view.pen.getImageData(0, 0, 1, 1); }
+        times.push((performance.now() - start) / 10);
+    }
+    return times;
+}"""
+
+
+def a_million(seed):
+    figures = {}
+    for n in (100_000, 1_000_000):
+        before = (
+            "from benchmarks.eigenmap import *; import graphphon.eigenmap.packed;"
+            "fit(*synthetic_tokens(500, 5, 0));"
+            f"tokens = synthetic_tokens({n}, {n // 1000}, {seed})"
+        )
+        figures[n] = fresh("fit(*tokens)", before)
+    (small, _), (large, peak) = figures.values()
+    compare("Fit, a million tokens, 1,000 talkers", large, "100,000 tokens", small, "15× as long")
+    report("Its memory, with the caller's patterns", f"{peak:,.0f} MB", "8,000 MB")
+
+
+def agreement(name, patterns, talkers, words):
+    models = (gp.AlignedEigenmap(memory_budget=budget) for budget in (np.inf, 0.1))
+    exact, sparse = (model.fit(patterns, talkers=talkers, words=words) for model in models)
+    first, second = (np.linalg.qr(m.embedding_ - m.embedding_.mean(0))[0] for m in (exact, sparse))
+    least = np.linalg.svd(first.T @ second)[1].min()
+    what = f"100,000 {name} at {sparse.most_partners_} partners: least canonical correlation"
+    report(what, f"{least:.4f}", "0.99")
+
+
+def stored_stops(scratch, seed, n=100_000):
+    """Return a corpus of 100 talkers and Zipf words, whose sounds are near synthetic bursts."""
+    rng, speech = np.random.default_rng(seed), write_speech(scratch / "speech", copies=1, seed=seed)
+    marked = gp.import_corpus(speech, scratch / "marked.gp", vot_tier="vot")
+    bursts = marked.tokens("AC > 0").table("phone, recording.audio AS audio, AC")
+    bursts["audio"] = [str(marked.path / path) for path in bursts.audio]
+    words, kinds = zipf_choice(n // 10, n, rng), list(bursts.groupby("phone").indices.values())
+    rows = bursts.iloc[[rng.choice(kinds[word % len(kinds)]) for word in words]]
+    rows = rows.assign(AC=rows.AC + rng.uniform(0, 0.004, n), talker=rng.integers(100, size=n))
+    return gp.import_corpus(rows.assign(word=words), scratch / "stops.gp")
+
+
+def through_the_store(scratch, seed):
+    tokens = stored_stops(scratch, seed).tokens()
+    graph = tokens.similarity_graph()
+    arrays = graph.patterns, graph.design.talkers, graph.design.words
+    ours = best_of(lambda: tokens.similarity_graph().eigenmap().coordinates, 2)
+    theirs = best_of(lambda: eigenmap.fit(*arrays), 2)
+    compare("`embed`, 100,000 stored patterns", ours, "fit on arrays", theirs, "1.5× as long")
+    agreement("synthetic bursts", *arrays)
+    linked_view(tokens.sample(50_000), scratch)
+
+    values, times = exemplar.synthetic_tokens(110_000, seed)
+    kinds, voiced = ("AC", "A", "V"), np.arange(len(values)) % 2
+    columns = [f"{kind}.p{number}" for kind in kinds for number in range(4)]
+    table = pd.DataFrame(values.reshape(-1, 12), columns=columns, dtype=float)
+    table = table.join(pd.DataFrame(times, columns=kinds)).assign(talker="a", voiced=voiced)
+    corpus = gp.import_corpus(table.assign(place=range(len(table))), scratch / "cues.gp")
+
+    def on_arrays():
+        memory = gp.ExemplarMemory()
+        memory.add(values[:100_000], times[:100_000], {"voiced": voiced[:100_000]})
+        return memory.perceive(values[100_000:], times[100_000:]).activations
+
+    old, new = corpus.tokens("place < 100000"), corpus.tokens("place >= 100000")
+    ours = best_of(lambda: old.exemplar_memory(["voiced"]).perceive(new).table())
+    what = "`perceive`, 10,000 probes, 100,000 stored tokens"
+    compare(what, ours, "on arrays", best_of(on_arrays), "1.5× as long")
+
+
+def linked_view(tokens, scratch):
+    if not (chromium := shutil.which("chromium")):
+        return
+    from playwright.sync_api import sync_playwright
+
+    tokens.similarity_graph().eigenmap().save("stops")
+    gp.write_report(tokens.corpus, page := scratch / "report.html")
+    with sync_playwright() as driver:
+        tab = driver.chromium.launch(executable_path=chromium).new_page()
+        tab.goto(page.as_uri())
+        times = ", ".join(f"{value:.0f}" for value in tab.evaluate(_VIEW))
+    report("Linked view, 50,000 points: hover, click, redraw", f"{times} ms", "responsive")
+
+
+def run(seed, scratch):
+    a_million(seed)
+    agreement("synthetic patterns", *eigenmap.synthetic_tokens(100_000, 100, seed))
+    through_the_store(scratch, seed)
