@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo notebook test lint bench schemas
+.PHONY: demo notebook test lint wheel bench schemas
 
 demo: .venv/installed-dev
 	$(BIN)/graphphon demo demo
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel: .venv/installed-dev
+	$(BIN)/python -m tests.installation
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks

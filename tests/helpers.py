@@ -116,7 +116,11 @@ def graph_of(corpus):
         rows = corpus.nodes(name).table("*").drop(columns=["id", "audio"], errors="ignore")
         for relation in node.relations:
             if relation.name in rows and NODES[relation.target].key == "id":
-                paths = (f"{relation.name}.{own}" for own in ("talker", "start_time", "end_time"))
+                is_exemplar = relation.target == "Exemplar"
+                telling = (
+                    ("memory", "position") if is_exemplar else ("talker", "start_time", "end_time")
+                )
+                paths = (f"{relation.name}.{own}" for own in telling)
                 rows[relation.name] = corpus.nodes(name).rows(*paths).to_numpy().tolist()
         graph[name] = sorted(map(str, rows[sorted(rows)].to_dict("records")))
     return graph

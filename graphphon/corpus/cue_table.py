@@ -39,8 +39,9 @@ class Cues:
         if not len(tokens):
             raise tokens.empty_error()
         detect_missing(tokens, "AC", "A")
-        paths = _own_parameters(tokens) if parameters is None else [*map(_checked, parameters)]
-        missing = [path for path in paths if path not in _own_parameters(tokens)]
+        own = _own_parameters(tokens)
+        paths = own if parameters is None else [*map(_checked, parameters)]
+        missing = [path for path in paths if path not in own]
         has_audio = tokens.rows("count(recording.audio)").fillna(0).iloc[0, 0] > 0
         rate = None
         if has_audio and (missing or (not paths and parameters is None)):

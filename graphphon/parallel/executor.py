@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from graphphon.errors import GraphphonError
 from graphphon.parallel.processes import process_map
-from graphphon.parallel.threads import in_order, on_one_core
+from graphphon.parallel.threads import blas, in_order, on_one_core
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -60,11 +60,17 @@ def spread(function: Callable[[T], R], jobs: Iterable[T], count: int) -> Iterato
     jobs, quickest = iter(jobs), float("inf")
     for done, job in enumerate(jobs, start=1):
         started = time.perf_counter()
-        result = function(job)
+        result = _alone(function, job)
         quickest = min(quickest, time.perf_counter() - started)
         yield result
         if quickest * (count - done) > _SECONDS_WORTH_A_PROCESS:
             yield from process_map(function, jobs)
+
+
+def _alone(function: Callable[[T], R], job: T) -> R:
+    """BLAS rounds otherwise on more threads, and values must not depend on where a job ran."""
+    with blas().limit(limits=1):
+        return on_one_core(function, job)
 
 
 def _on_cluster(client: Any, function: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
@@ -74,7 +80,7 @@ def _on_cluster(client: Any, function: Callable[[T], R], jobs: Iterable[T]) -> I
 
     # Dask itself gives a lost worker's jobs to the others.
     def submit(job: T) -> Any:
-        return client.submit(partial(on_one_core, function, job), pure=False)
+        return client.submit(partial(_alone, function, job), pure=False)
 
     try:
         yield from in_order(submit, jobs, ahead=4 * sum(client.nthreads().values()))

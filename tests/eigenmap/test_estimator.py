@@ -122,7 +122,12 @@ def test_it_keeps_scikit_learns_conventions():
     with pytest.raises(NotFittedError):
         model.transform(patterns)
     assert model.fit_transform(patterns, talkers=talkers, words=words) is model.embedding_
-    assert model.get_params() == {"n_components": 3, "mu": 0.3, "extension": "consistent"}
+    assert model.get_params() == {
+        "n_components": 3,
+        "mu": 0.3,
+        "extension": "consistent",
+        "memory_budget": 3.5,
+    }
     assert (
         pickle.loads(pickle.dumps(model)).transform(patterns) == model.transform(patterns)
     ).all()

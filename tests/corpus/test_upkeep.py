@@ -1,0 +1,108 @@
+import os
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+
+import graphphon as gp
+from tests.helpers import PHONES, TIERS, column, imported, noise, write
+
+STOPS = "phone IN ('T', 'K') AND word_initial AND talker <= 's03'"
+
+
+@pytest.fixture
+def modelled(study):
+    study.tokens(STOPS).similarity_graph().eigenmap().save("space")
+    study.tokens(STOPS).exemplar_memory(["talker.gender"], parameters=[]).save("memory")
+    return study
+
+
+def stale(corpus):
+    return {name for name, result in corpus.info()["results"].items() if result["stale"]}
+
+
+def silence_a_sample(path):
+    samples, rate = soundfile.read(path, dtype="int16")
+    samples[len(samples) // 3] += 1
+    soundfile.write(path, samples, rate)
+
+
+def test_changed_audio_is_announced_and_then_measured_again(modelled, caplog):
+    silence_a_sample(modelled.path.parent / "corpus/s01/s01_01.wav")
+    corpus = gp.open(modelled.path)
+    corpus.tokens().table("space.dim1")
+    assert "s01_01.wav has changed" in caplog.text
+    assert "audio is changed for 1 recording" in str(corpus.check())
+    stops = corpus.tokens(STOPS)
+    assert stops.measure("excitation").computed == len(stops.where("recording = 's01_01'"))
+    assert stale(corpus) == {"space", "memory"} and corpus.check()
+    corpus.space("space").save("space")
+    assert "space" in stale(corpus)
+
+
+def test_a_copy_with_new_dates_is_not_a_change(modelled, tmp_path):
+    shutil.copytree(modelled.path.parent, tmp_path / "copy", copy_function=shutil.copyfile)
+    copy = gp.open(tmp_path / "copy" / "study.gp")
+    assert copy.check()
+    assert copy.tokens(STOPS).measure("excitation").computed == 0
+    assert not stale(copy)
+
+
+def test_a_small_edit_of_a_long_file_is_told_from_a_copy(tmp_path):
+    files = {
+        f"a/{n}.{kind}": own
+        for n in "xyz"
+        for kind, own in (("wav", noise(80)), ("TextGrid", TIERS))
+    }
+    corpus = imported(tmp_path, files)
+    silence_a_sample(corpus.path.parent / "corpus/a/x.wav")
+    assert not corpus.check()
+    corpus.tokens().measure("intensity")
+    for path in corpus.path.parent.rglob("*.wav"):
+        os.utime(path, (1, 1))
+    assert corpus.check()
+
+
+def test_moved_and_renamed_audio_is_relinked_by_what_it_holds(run, modelled, tmp_path):
+    (modelled.path.parent / "corpus").rename(moved := tmp_path / "elsewhere")
+    (moved / "s01/s01_01.wav").rename(moved / "renamed.wav")
+    shutil.copy(moved / "s02/s02_01.wav", moved / "s01/s01_01.wav")
+    assert "audio is missing" in run("check", modelled.path)[0]
+    assert run("relink", modelled.path, moved)[0] is None
+    assert column(modelled.nodes("Recording"), "audio")[0].endswith("renamed.wav")
+    assert modelled.check() and not stale(modelled)
+
+
+def test_a_measure_goes_when_a_neighbour_in_its_window_moves(tmp_path):
+    corpus = imported(tmp_path, {"a/x.TextGrid": TIERS, "a/x.wav": noise()})
+    k = corpus.tokens("phone IN ('K', 'IH')")
+    k.measure("moments", window=("start_time", "next.end_time"))
+    k.measure("intensity", floor=100)
+    phones = [*PHONES[:2], (0.3, 0.42, "AE1"), (0.42, 0.5, "T"), *PHONES[4:]]
+    write(corpus.path.parent / "corpus/a/x.TextGrid", TIERS | {"phones": phones})
+    gp.import_corpus(corpus.path.parent / "corpus", corpus.path)
+    assert k.table("centroid, intensity").notna().to_numpy().tolist() == [
+        [False, True],
+        [True, True],
+    ]
+
+
+def test_a_changed_label_outdates_only_the_models_that_use_it(modelled):
+    modelled.annotate("Talker", pd.DataFrame({"talker": ["s01"], "age": [30]}))
+    assert not stale(modelled)
+    modelled.annotate("Talker", pd.DataFrame({"talker": ["s01"], "gender": ["X"]}), replace=True)
+    assert stale(modelled) == {"memory"}
+
+
+def test_a_model_saved_after_its_tokens_changed_is_out_of_date(study):
+    stops = study.tokens(STOPS)
+    models = stops.similarity_graph().eigenmap(), stops.exemplar_memory(["phone"], parameters=[])
+    grid, burst = study.path.parent / "corpus/s01/s01_01.TextGrid", column(stops, "AC")[0]
+    grid.write_text(grid.read_text().replace(repr(burst), repr(float(np.round(burst - 0.004, 4)))))
+    gp.import_corpus(study.path.parent / "corpus", study.path)
+    stops.measure("excitation")
+    for model, name in zip(models, ("space", "memory"), strict=True):
+        model.save(name)
+    assert stale(study) == {"space", "memory"}
