@@ -6,6 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
+
+from graphphon.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,4 +28,22 @@ def test_a_pages_code_runs(page, run, tmp_path, monkeypatch):
         for line in code.splitlines() if language == "sh" else ():
             if line.startswith("graphphon "):
                 assert run(*shlex.split(line, comments=True)[1:])[0] is None, line
+    pyplot.close("all")
     assert (tmp_path / "study.gp" / "manifest.json").exists()
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    for page in PAGES:
+        for target, heading in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text("utf-8")):
+            path = page.parent / (target or page.name)
+            assert path.exists(), path
+            titles = (
+                re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if heading else []
+            )
+            assert heading in ["", *(title.lower().replace(" ", "-") for title in titles)], heading
+
+
+def test_every_command_is_in_the_manual():
+    manual = (ROOT / "docs" / "command-line.md").read_text("utf-8")
+    for command in app.registered_commands:
+        assert f"| `{command.name or command.callback.__name__} " in manual

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
@@ -158,3 +161,10 @@ def test_public_samples_import(real_data, tmp_path, source, options, talkers, wo
     assert counts["Talker"] == talkers
     assert counts["WordToken"] == words if words else counts["WordToken"] > 0
     assert corpus.nodes("Recording").rows("audio").audio.count() == with_audio
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the caps on time and memory need POSIX")
+def test_damaged_input_gives_a_graph_or_our_own_error():
+    command = sys.executable, "-m", "tests.readers.fuzzing", "200"
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
