@@ -34,9 +34,11 @@ def cluster(scheduler: str | None) -> Iterator[None]:
         return
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise GraphphonError('a cluster needs Dask: pip install ".[cluster]".') from None
     try:
+        get_address_host_port(scheduler)
         client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError):
         raise GraphphonError(f"no Dask scheduler answers at {scheduler}.") from None

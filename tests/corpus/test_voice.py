@@ -121,6 +121,8 @@ def test_a_failing_function_costs_only_its_own_tokens(vowels, caplog):
     assert len(report.left_out) == len(vowels.where("length IS NULL")) > 0
     assert len(vowels.where("abs(length - duration) < 0.001")) == report.computed > 0
     assert "on which length raised ValueError: too long" in caplog.text
+    with pytest.raises(gp.AnalysisError, match="none can be id"):
+        vowels.measure(lambda *_: {"id": 1}, name="own")
     with pytest.raises(gp.AnalysisError, match="already have a 'duration'"):
         vowels.measure(length, name="duration")
 

@@ -165,3 +165,8 @@ def test_clips_are_the_samples_of_their_nodes_under_harmless_names(run, awkward,
     for number, name in enumerate(listed["clip"]):
         assert (soundfile.read(tmp_path / "clips" / name)[0] == whole[3200 * number :][:3200]).all()
     assert len(listed) == len(AWKWARD)
+
+
+def test_a_store_of_a_few_phones_has_those_that_its_words_differ_in(study, tmp_path):
+    study.tokens(STOPS).export(tmp_path / "stops.gp", "store")
+    assert gp.open(tmp_path / "stops.gp").check()

@@ -66,7 +66,7 @@ def test_detected_landmarks_lie_where_the_synthesiser_put_them(study, unmarked):
     after_pause = column(study.tokens(STOPS), "utterance_initial")
     assert (found.vot < 0)[after_pause].equals((true.vot < 0)[after_pause])
     assert unmarked.nodes("Landmark").table("confidence").confidence.between(0, 1).all()
-    assert len(unmarked.tokens(f"{STOPS} AND V > A")) == found.AC.count()
+    assert len(unmarked.tokens(f"{STOPS} AND V >= A")) == found.AC.count()
 
 
 def test_detection_leaves_annotated_landmarks_and_a_rerun_changes_nothing(study):

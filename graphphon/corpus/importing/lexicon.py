@@ -68,7 +68,8 @@ def write_lexicon(change: Transaction, vocabulary: Vocabulary, removal: Removal)
     change.replace("NEIGHBOR", _neighbor_edges(neighbors, vocabulary))
 
     expected = vocabulary.ids("Phone", entered["phones"].str.split(" ").explode())
-    phones = in_use("Phone", "symbol", [*heard, *np.unique(expected)])
+    contrasted = vocabulary.ids("Phone", neighbors["phone"])  # an excerpt may have no token of one
+    phones = in_use("Phone", "symbol", [*heard, *np.union1d(expected, contrasted)])
     features = [features_of(symbol, alphabet) for symbol in phones["symbol"].tolist()]
     described = pd.DataFrame([asdict(found) if found else {} for found in features], phones.index)
     change.replace("Phone", to_arrow(phones.join(described)))

@@ -48,7 +48,9 @@ def measure_named(
         raise AnalysisError(f"there is no measure {what!r}. {suggestion(str(what), MEASURES)}")
     known = [field.name for field in fields(kind) if field.name not in fixed]
     for option in options.keys() - set(known):
-        raise AnalysisError(f"{kind.name} has no option {option!r}. {suggestion(option, known)}")
+        raise AnalysisError(
+            f"{fixed.get('label', what)} has no option {option!r}. {suggestion(option, known)}"
+        )
     return kind(**options, **fixed)
 
 

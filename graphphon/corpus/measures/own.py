@@ -45,6 +45,9 @@ class OwnFunction(Windowed):
         named = result if isinstance(result, Mapping) else {self.label: result}
         if any(isinstance(value, str) or np.ndim(value) for value in named.values()):
             raise TypeError("it must return a number, or a dictionary of numbers")
+        names = [str(key).casefold() for key in named]
+        if len({*names, "id"}) <= len(names) or any(name[:1] in "_" for name in names):
+            raise ValueError("its names must be distinct, and none can be id or start with _")
         return {str(key): np.nan if value is None else float(value) for key, value in named.items()}
 
 

@@ -15,6 +15,7 @@ from graphphon.corpus.measures.detected import detect_for_window
 from graphphon.corpus.measures.measure import LeftOut, Measure
 from graphphon.corpus.measures.planning import Window, window_rows
 from graphphon.errors import AnalysisError, check_between
+from graphphon.query.syntax import expressions_in
 
 if TYPE_CHECKING:
     from graphphon.corpus.selection import Selection
@@ -48,6 +49,8 @@ class Sampled(Measure):
             for share in np.ravel(self.at).tolist() or [None]:
                 check_between(share, 0, 1, "`at`, a share of the window,")
             self.at = np.asarray(self.at, float).tolist()
+        if isinstance(self.at, str) and len(expressions_in(self.at)) != 1:
+            raise AnalysisError(f"`at` takes one time, such as 'A + 0.01', and not {self.at!r}.")
         if self.points is not None:
             check_between(isinstance(self.points, Integral) and self.points, 1, 1000, "`points`")
             self.points = int(self.points)
