@@ -86,7 +86,7 @@ class Scope:
                 node, key = NODES[relation.target], f"{alias}.{relation.column}"
                 if (rest or (node.key,)) == ("id",):
                     return Column(key, "integer")
-                alias = self._join(scan(self._snapshot, node.name), f"{{}}.id = {key}")
+                alias = self.join(scan(self._snapshot, node.name), f"{{}}.id = {key}")
             else:
                 self._unknown(node, steps, at)
         return self._property(node, alias, node.key, steps) or self._unknown(node, (node.key,), 0)
@@ -112,7 +112,7 @@ class Scope:
         for side in self._snapshot.sides(node.name):
             for own, kind in side.columns.items():
                 if own.casefold() == folded and side.files:
-                    joined = self._join(scan(self._snapshot, side), f"{{}}.id = {alias}.id")
+                    joined = self.join(scan(self._snapshot, side), f"{{}}.id = {alias}.id")
                     is_member = f"({joined}.id IS NOT NULL)"
                     value = is_member if side.kind == "subset" else f"{joined}.{quoted(own)}"
                     if side.kind == "measure":
@@ -156,13 +156,13 @@ class Scope:
         if self._snapshot.is_filled("Landmark", "confidence"):  # some are detected or corrected
             best_first = "PARTITION BY token_id ORDER BY source = 'detected', source_id NULLS FIRST"
             landmarks += f" QUALIFY row_number() OVER ({best_first}) = 1"
-        return self._join(f"({landmarks})", f"{{}}.token_id = {token}.id")
+        return self.join(f"({landmarks})", f"{{}}.token_id = {token}.id")
 
     def _annotation(self, node: Node, alias: str, tier: str) -> Column:
         labels = containing_annotation(self._snapshot, self.context.database, node.name, tier)
-        return Column(f"{self._join(labels, f'{{}}.id = {alias}.id')}.label", "text")
+        return Column(f"{self.join(labels, f'{{}}.id = {alias}.id')}.label", "text")
 
-    def _join(self, rows: str, condition: str) -> str:
+    def join(self, rows: str, condition: str) -> str:
         if (rows, condition) not in self._joins:
             alias = next(self.context.aliases)
             self._joins[rows, condition] = alias, f"{rows} AS {alias} ON {condition.format(alias)}"

@@ -107,6 +107,8 @@ class _Translator:
 
     def _subquery(self, aggregate: exp.Expr, way: Steps, members: Node, link: Relation) -> exp.Expr:
         outer, to_owner = self._within(way[:-1])
+        firsts = ((*self.start, *path)[: len(way)] for path, _ in paths_in(aggregate))
+        is_self_contained = all(first == way for first in firsts)
         inner = Scope(outer.context, members)
         opened = (tuple(step.casefold() for step in way), inner)
         translator = replace(self, scopes=(*self.scopes, opened))
@@ -120,10 +122,14 @@ class _Translator:
             if call is not aggregate:
                 aggregate.set("expression", translator.finished(aggregate.expression))
             value = aggregate.sql(dialect="duckdb")
-        owner = outer.column((*to_owner, "id")).sql
-        return exp.var(
-            f"(SELECT {value} FROM {inner.sql()} WHERE {inner.alias}.{link.column} = {owner})"
-        )
+        owner, key = outer.column((*to_owner, "id")).sql, f"{inner.alias}.{link.column}"
+        if not is_self_contained:
+            return exp.var(f"(SELECT {value} FROM {inner.sql()} WHERE {key} = {owner})")
+        # Grouping once is faster than what DuckDB makes of a correlated subquery.
+        groups = f"(SELECT {key} AS owner, {value} AS value FROM {inner.sql()} GROUP BY {key})"
+        joined = outer.join(groups, f"{{}}.owner = {owner}")
+        of_none = f"(SELECT {value} FROM {inner.sql()} WHERE false)"
+        return exp.var(f"if({joined}.owner IS NULL, {of_none}, {joined}.value)")
 
     def _check(self, node: exp.Expr) -> None:
         if isinstance(node, (*_COMPARISONS, exp.Like)):
