@@ -10,7 +10,7 @@ notebook: .venv/installed-dev
 	$(BIN)/jupyter lab notebooks
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,14 +12,13 @@ import pyarrow as pa
 
 from graphphon.errors import InputError, counted
 from graphphon.export.files import staged
+from graphphon.export.graphml import write_graphml
 from graphphon.export.tables import write_table
 from graphphon.parallel.memory import check_fits
 
 if TYPE_CHECKING:
     import igraph
     import networkx
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +72,8 @@ class PropertyGraph:
             )
         with staged(path, overwrite=overwrite) as scratch:
             if format == "graphml":
-                self._write_graphml(scratch)
+                with scratch.open("wb") as file:
+                    write_graphml(file, self.nodes, self.edges, directed=self.directed)
                 return
             scratch.mkdir()
             for folder, tables in (("nodes", self.nodes), ("edges", self.edges)):
@@ -84,28 +83,6 @@ class PropertyGraph:
     def __repr__(self) -> str:
         nodes, edges = (sum(map(len, tables.values())) for tables in (self.nodes, self.edges))
         return f"<PropertyGraph of {counted(nodes, 'node')} and {counted(edges, 'edge')}>"
-
-    def _write_graphml(self, path: Path) -> None:
-        import networkx
-
-        self._check_fits(bytes_per_cell=700)
-        graph = self.to_networkx()
-        for node, properties in graph.nodes.items():
-            for name, value in properties.items():
-                if isinstance(value, list):
-                    properties[name] = " ".join(map(repr, value))
-                elif isinstance(value, str) and _NOT_IN_XML.search(value):
-                    raise InputError(
-                        f"node {node}'s {name} has a control character, which GraphML cannot hold. "
-                        "Write parquet instead."
-                    )
-        # Gephi takes edges that share an id for one edge.
-        numbered = networkx.MultiDiGraph() if self.directed else networkx.MultiGraph()
-        numbered.add_nodes_from(graph.nodes.items())
-        numbered.add_edges_from(
-            (a, b, f"e{n}", data) for n, (a, b, data) in enumerate(graph.edges(data=True))
-        )
-        networkx.write_graphml_xml(numbered, path, infer_numeric_types=True)
 
     def _check_fits(self, *, bytes_per_cell: int) -> None:
         tables = [*self.nodes.values(), *self.edges.values()]

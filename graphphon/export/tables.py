@@ -1,6 +1,7 @@
 """Tables to CSV, TSV and Parquet, a batch at a time."""
 
 import os
+import struct
 from pathlib import Path
 from typing import BinaryIO
 
@@ -38,34 +39,51 @@ def write_table(
 
 def write_text(batches: pa.RecordBatchReader, file: BinaryIO, *, delimiter: str = ",") -> None:
     """Write UTF-8, with quotes only where they are needed and a vector's numbers in one cell."""
-    header = [pa.array([name]) for name in batches.schema.names]
-    file.write(_lines(header, delimiter))
+    file.write(_lines([pa.repeat(_text(name), 1) for name in batches.schema.names], delimiter))
     for batch in batches:
         if batch.num_rows:
             file.write(_lines(batch.columns, delimiter))
 
 
-def _lines(columns: list[pa.Array], delimiter: str) -> pa.Buffer:
-    cells = [_cells(column, delimiter) for column in columns]
-    if len(cells) == 1:  # or a missing value would be a blank line, which readers skip
-        cells[0] = pc.fill_null(cells[0], '""')
-    lines = pc.binary_join_element_wise(*cells, delimiter, null_handling="replace")
-    lines = pc.binary_join_element_wise(lines, "", "\n")
+def as_text(column: pa.Array) -> pa.Array:
+    if pa.types.is_list(column.type) and not pa.types.is_nested(column.type.value_type):
+        return pc.binary_join(column.cast(pa.list_(pa.string())), _text(" "))
+    if pa.types.is_nested(column.type):
+        return pa.array([None if v is None else str(v) for v in column.to_pylist()], pa.string())
+    return column.cast(pa.string())
+
+
+def end_to_end(lines: pa.Array) -> pa.Buffer:
     return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
 
 
+def _lines(columns: list[pa.Array], delimiter: str) -> pa.Buffer:
+    cells = [_cells(column, delimiter) for column in columns]
+    if len(cells) == 1:  # or a missing value would be a blank line, which readers skip
+        cells[0] = pc.coalesce(cells[0], _text('""'))
+    lines = pc.binary_join_element_wise(*cells, _text(delimiter), null_handling="replace")
+    return end_to_end(pc.binary_join_element_wise(lines, _text(""), _text("\n")))
+
+
 def _cells(column: pa.Array, delimiter: str) -> pa.Array:
-    if pa.types.is_list(column.type) and not pa.types.is_nested(column.type.value_type):
-        column = pc.binary_join(column.cast(pa.list_(pa.string())), " ")
-    elif pa.types.is_nested(column.type):
-        column = pa.array(
-            [None if value is None else str(value) for value in column.to_pylist()], pa.string()
-        )
-    is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
-    if not (is_text or pa.types.is_dictionary(column.type)):
-        return column.cast(pa.string())
-    encoded = pc.dictionary_encode(column.cast(pa.string()))
+    kinds = (
+        pa.types.is_string,
+        pa.types.is_large_string,
+        pa.types.is_dictionary,
+        pa.types.is_nested,
+    )
+    if not any(is_kind(column.type) for is_kind in kinds):
+        return as_text(column)
+    encoded, quote = pc.dictionary_encode(as_text(column)), _text('"')
     text = guarded(encoded.dictionary)
-    wrapped = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    doubled = pc.replace_substring(text, '"', '""')
+    wrapped = pc.binary_join_element_wise(quote, doubled, quote, _text(""))
     needs_quotes = pc.match_substring_regex(text, f'["\r\n{delimiter}]|^$')
     return pc.if_else(needs_quotes, wrapped, text).take(encoded.indices)
+
+
+def _text(text: str) -> pa.Scalar:
+    """Given a Python value, Arrow imports pandas, which takes longer than a small query."""
+    data = text.encode()
+    offsets = pa.py_buffer(struct.pack("=2i", 0, len(data)))
+    return pa.StringArray.from_buffers(1, offsets, pa.py_buffer(data))[0]

@@ -107,3 +107,10 @@ def test_an_error_exits_without_a_traceback(tmp_path):
     )
     assert done.returncode == 1
     assert done.stderr.startswith(b"error: ")
+
+
+def test_a_query_does_not_wait_for_pandas(study):
+    command = sys.executable, "-X", "importtime", "-m", "graphphon", "query", study.path
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("id,talker") and "pyarrow" in done.stderr
+    assert "pandas.core" not in done.stderr

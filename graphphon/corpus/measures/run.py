@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _ROWS_IN_A_JOB = 192
-_BYTES_IN_A_COMMIT = 32 << 20
+_BYTES_IN_A_COMMIT = 16 << 20
 _SECONDS_IN_A_COMMIT = 5.0
 
 
