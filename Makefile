@@ -18,8 +18,8 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-wheel: .venv/installed-dev
-	$(BIN)/python -m tests.installation
+wheel:
+	$(PYTHON) -m tests.installation
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks
@@ -29,5 +29,5 @@ schemas: .venv/installed-dev
 
 .venv/installed-%: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[$*]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[$*]"
 	touch $@

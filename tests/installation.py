@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 UNGUARDED_SCRIPT = """
 import graphphon as gp
 print("started")
-print(gp.open("demo/demo.gp").tokens().measure("formants").computed)
+print(gp.open("demo/demo.gp").tokens().detect_landmarks().computed)
 """
 
 
@@ -41,10 +41,9 @@ def main(python=sys.executable, source="wheel"):
         empty.mkdir()
         run(programs / "graphphon", "demo", cwd=empty)
         assert "data:audio/flac" in (empty / "demo" / "report.html").read_text("utf-8")
-        run(programs / "graphphon", "landmarks", "demo/demo.gp", cwd=empty)
         (empty / "script.py").write_text(UNGUARDED_SCRIPT)
         started, measured = run(programs / "python", "script.py", cwd=empty).split()
-        assert started == "started" and int(measured) > 2000
+        assert started == "started" and int(measured) > 700
         run(programs / "graphphon", "check", "demo/demo.gp", cwd=empty)
         print(f"The {source} install works on {run(python, '--version').strip()}.")
 
