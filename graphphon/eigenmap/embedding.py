@@ -82,7 +82,6 @@ def _leading(
             tol=_TOLERANCE / 2,
             maxiter=_MOST_RESTARTS,
             v0=np.random.default_rng(0).normal(size=n),
-            rng=0,
         )
     except ArpackNoConvergence:
         raise AnalysisError(
