@@ -5,13 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import soundfile
-from numpy.typing import NDArray
 
+from graphphon.acoustics.decoders import UNKNOWN_LENGTH, Decoder, Samples, Seeking, Sequential
+from graphphon.acoustics.mp3 import Mp3
 from graphphon.errors import InputError
 from graphphon.schema.time import to_samples
 
-Samples = NDArray[np.float32]
-
+_EXACTLY_SEEKABLE = ("PCM", "FLOAT", "DOUBLE", "ULAW", "ALAW")  # FLAC counts as PCM
 _RESAMPLING_MARGIN = 0.02  # seconds of context, for the filter to settle
 
 
@@ -46,35 +46,35 @@ class Stretch(NamedTuple):
 
 
 class Audio:
-    """An open audio file. Only the stretches asked for are decoded."""
+    """An open audio file. Any stretch equals that stretch of the file decoded whole.
+
+    An `InputError` from opening it is worded to follow "whose audio".
+    """
 
     def __init__(self, path: str) -> None:
         try:
-            self._file = soundfile.SoundFile(path)
-        except (soundfile.SoundFileError, TypeError, UnicodeError):
+            self._decoder, subtype = _open(path)
+        except InputError:
+            raise
+        except (soundfile.SoundFileError, OSError, TypeError, ValueError):
             raise InputError("cannot be read" if os.path.exists(path) else "is missing") from None
-        self.path, rate = path, self._file.samplerate
-        self.header = Header(rate, self._file.channels, self._file.frames / rate)
+        self.path, rate = path, self._decoder.sample_rate
+        self.header = Header(rate, self._decoder.n_channels, self._decoder.n_frames / rate)
+        self.lossless_subtype = subtype if subtype in ("PCM_16", "PCM_24") else "FLOAT"
+        """The WAV sample format that holds this file's samples as they are."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._file.close()
-
-    @property
-    def lossless_subtype(self) -> str:
-        """The WAV sample format that holds this file's samples as they are."""
-        return self._file.subtype if self._file.subtype in ("PCM_16", "PCM_24") else "FLOAT"
+        self._decoder.close()
 
     def read(self, first: int, count: int) -> Samples:
         """Return (frames, channels) at the file's own rate: fewer frames where it ends early."""
-        try:
-            if first != self._file.tell():
-                self._file.seek(min(first, self._file.frames))
-            return self._file.read(count, dtype="float32", always_2d=True)
-        except soundfile.SoundFileError:
+        count = min(count, self._decoder.n_frames - first)
+        if first < 0 or count <= 0:
             return np.empty((0, self.header.n_channels), np.float32)
+        return self._decoder.read(int(first), int(count))
 
     def segment(
         self, start: float, count: int, *, channel: int, sample_rate: int
@@ -96,3 +96,23 @@ class Audio:
             stretch = self.read(lead_in * own_rate // sample_rate, span)[:, channel - 1]
             samples = soxr.resample(stretch, own_rate, sample_rate)[first - lead_in :][:count]
         return samples if len(samples) == count else None
+
+
+def _open(path: str) -> tuple[Decoder, str]:
+    """Return the decoder that suits a file, and libsndfile's name for its coding."""
+    if _is_plainly_mp3(path):
+        return Mp3(path), "MPEG"
+    file = soundfile.SoundFile(path)
+    subtype = file.subtype
+    if subtype.startswith(_EXACTLY_SEEKABLE) and file.frames != UNKNOWN_LENGTH:
+        return Seeking(file), subtype
+    with file:
+        return Mp3(path) if subtype.startswith("MPEG") else Sequential(file), subtype
+
+
+def _is_plainly_mp3(path: str) -> bool:
+    """libsndfile is not asked about these: it prints complaints about any that was cut."""
+    if not path.lower().endswith(".mp3"):
+        return False
+    with open(path, "rb") as file:
+        return file.read(3).startswith((b"ID3", b"\xff"))
