@@ -38,14 +38,20 @@ def pitch_near(
 
 def formants_at(stretch: Stretch, times: ArrayLike, *, ceiling: float = 5500) -> Values:
     """Return F1, F2 and F3 by Burg's method, (times, 3), or NaN where Praat has none."""
+    return formants_and_bandwidths_at(stretch, times, ceiling=ceiling)[:, :3]
+
+
+def formants_and_bandwidths_at(stretch: Stretch, times: ArrayLike, *, ceiling: float) -> Values:
+    """Return F1 to F3 and then B1 to B3 by Burg's method, (times, 6), or NaN."""
     times = np.asarray(times)
     if stretch.duration <= _FORMANT_WINDOW:
-        return np.full((len(times), 3), np.nan)
+        return np.full((len(times), 6), np.nan)
     # Five formants fit under the ceiling. Narrower audio holds fewer, and one per 1100 Hz is kept.
     usable = min(ceiling, stretch.sample_rate / 2)
     formant = as_sound(stretch).to_formant_burg(STEP, round(10 * usable / ceiling) / 2, usable)
+    queries = formant.get_value_at_time, formant.get_bandwidth_at_time
     return np.array(
-        [[formant.get_value_at_time(n, time) for n in (1, 2, 3)] for time in times.tolist()]
+        [[query(n, time) for query in queries for n in (1, 2, 3)] for time in times.tolist()]
     )
 
 
