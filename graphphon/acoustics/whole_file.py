@@ -5,7 +5,6 @@ against, and the path through neighbouring frames. A part that is cut on the fil
 a margin and a silence threshold scaled to the file's peak, has the same result.
 """
 
-import os
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from parselmouth.praat import call
 from scipy import ndimage
 
 from graphphon.acoustics.audio import Audio, Stretch
+from graphphon.acoustics.decoders import Samples, file_version
 from graphphon.acoustics.praat import Values, as_sound
 from graphphon.schema.time import to_samples
 
@@ -27,7 +27,7 @@ _HARMONICITY_STEP, _HARMONICITY_SILENCE, _NO_HARMONICITY = 0.01, 0.1, -200.0
 _CEPSTRUM_STEP, _CEPSTRUM_FLOOR, _CEPSTRUM_CEILING = 0.002, 60.0, 330.0
 
 _FRAMES_IN_A_BLOCK, _MARGIN_FRAMES = 512, 32
-_SAMPLES_IN_A_READ = 1 << 18
+_SAMPLES_IN_A_READ, _SAMPLES_LOST_TO_DAMAGE = 1 << 18, 1 << 11
 # Noise in fricatives and bursts also looks periodic at a high pitch, but weakly and briefly.
 _CLEAR_STRENGTH, _CLEAR_SECONDS = 0.9, 0.04
 _NEARLY_AS_STRONG = 0.005
@@ -70,12 +70,10 @@ class WholeFile:
     def __init__(self, path: str, channel: int) -> None:
         self.path, self.channel = path, channel
         with Audio(path) as audio:
-            header = audio.header
-        self._sample_rate = header.sample_rate
+            self._sample_rate, length = audio.header.sample_rate, _length_of(audio)
         # Rounded as Praat rounds it, which decides the number of frames when they fit exactly.
-        self._duration = round(header.duration * header.sample_rate) * (1 / header.sample_rate)
-        status = os.stat(path)
-        self._peak = _peak_of(path, channel, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        self._duration = length * (1 / self._sample_rate)
+        self._peak = _peak_of(path, channel, file_version(path))
         self._blocks: dict[tuple[PitchRange, int], tuple[Values, NDArray[np.bool_]]] = {}
 
     def pitch_at(self, times: Values, pitch_range: PitchRange) -> tuple[Values, float]:
@@ -168,23 +166,40 @@ class WholeFile:
         begin = int(to_samples(frames.time_of(first - 0.25) - frames.window / 2, rate))
         end = int(to_samples(frames.time_of(first) + frames.time_of(stop - 1), rate)) - begin
         with Audio(self.path) as audio:
-            inside = audio.read(max(begin, 0), end - max(begin, 0))[:, self.channel - 1]
-        samples = np.zeros(end - begin, np.float32)
-        samples[max(-begin, 0) :][: len(inside)] = np.where(np.isfinite(inside), inside, 0)
+            samples = _read(audio, self.channel, begin, end)
         peak = float(np.abs(samples - samples.mean(dtype=float)).max())
         return as_sound(Stretch(samples, rate, begin / rate)), self._peak / peak if peak else 1.0
 
 
 @lru_cache(maxsize=256)
-def _peak_of(path: str, channel: int, *file_status: int) -> float:
-    """Return the largest distance from the mean. The status keeps a changed file from the cache."""
-    lowest, highest, total, count = np.inf, -np.inf, 0.0, 0
+def _peak_of(path: str, channel: int, version: object) -> float:
+    """Return the largest distance from the mean. A long file is asked about by many jobs."""
+    lowest, highest, total = np.inf, -np.inf, 0.0
     with Audio(path) as audio:
-        while len(samples := audio.read(count, _SAMPLES_IN_A_READ)[:, channel - 1]):
-            samples = np.where(np.isfinite(samples), samples, 0)
+        length = _length_of(audio)
+        for begin in range(0, length, _SAMPLES_IN_A_READ):
+            samples = _read(audio, channel, begin, min(begin + _SAMPLES_IN_A_READ, length))
             lowest, highest = min(lowest, samples.min()), max(highest, samples.max())
-            total, count = total + samples.sum(dtype=float), count + len(samples)
-    return float(max(highest - total / count, total / count - lowest)) if count else 0.0
+            total += samples.sum(dtype=float)
+    return float(max(highest - total / length, total / length - lowest)) if length else 0.0
+
+
+def _length_of(audio: Audio) -> int:
+    return round(audio.header.duration * audio.header.sample_rate)
+
+
+def _read(audio: Audio, channel: int, begin: int, end: int) -> Samples:
+    """Return exactly these samples, with zeros outside the file and where it is damaged."""
+    samples = np.zeros(end - begin, np.float32)
+    first, stop = max(begin, 0), min(end, _length_of(audio))
+    found = audio.read(first, stop - first)[:, channel - 1]
+    if len(found) < stop - first and stop - first > _SAMPLES_LOST_TO_DAMAGE:
+        # Damage fails a whole read, so the sound parts are found by halving.
+        middle = (first + stop) // 2
+        halves = _read(audio, channel, first, middle), _read(audio, channel, middle, stop)
+        found = np.concatenate(halves)
+    samples[first - begin :][: len(found)] = np.where(np.isfinite(found), found, 0)
+    return samples
 
 
 def _voiced_frequencies(path: np.ndarray, ceiling: float) -> Values:

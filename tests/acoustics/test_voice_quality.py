@@ -79,3 +79,13 @@ def test_h1_h2_is_the_sources_once_the_formants_are_taken_out(name, f0, h1_h2):
     raw = harmonic_difference(stretch_of(vowel(MAN[name], f0, h1_h2=h1_h2)), MIDDLE, f0s)
     assert raw < h1_h2 - 2
     assert raw - formant_effect(f0s, np.array([MAN[name][:2]])) == pytest.approx(h1_h2, abs=0.7)
+
+
+def test_damage_to_a_file_costs_only_the_pitch_near_it(tmp_path):
+    path = tmp_path / "x.flac"
+    soundfile.write(path, vowel(MAN["a"], 125, seconds=4, hnr=30), RATE)
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2 : len(data) // 2 + 200] = bytes(200)
+    path.write_bytes(data)
+    f0, _ = WholeFile(str(path), 1).pitch_at(np.array([0.5, 3.5]), PitchRange(75, 600))
+    assert f0 == pytest.approx(125, rel=0.01)
