@@ -1,5 +1,7 @@
 """From tiers of burst and VOT marks to landmarks on tokens."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -27,13 +29,10 @@ def landmarks_from_marks(
     at_any = _overlaps(tries, phones, np.arange(len(phones))).query("overlap >= 0")
     best = pd.concat([at_stops, at_any]).drop_duplicates("mark")
 
-    labels = {label.strip().casefold() for label in prevoiced.split(",")}
     placed = marks.assign(token=best.set_index("mark")["token"]).loc[best["mark"]]
     placed = placed.drop_duplicates(["token", "role"])
     is_vot = (placed["role"] == "vot").to_numpy()
-    reverse = is_vot & per_label(
-        placed["label"], lambda text: text.strip().casefold() in labels, bool
-    )
+    reverse = is_vot & _is_prevoiced(placed, prevoiced)
     starts, ends, token = (placed[name].to_numpy() for name in (*_TIMES, "token"))
     bursts = pd.DataFrame({"token": token, "kind": "AC", "time": np.where(reverse, ends, starts)})
     onsets = pd.DataFrame({"token": token, "kind": "A", "time": np.where(reverse, starts, ends)})
@@ -41,6 +40,26 @@ def landmarks_from_marks(
     landmarks = pd.concat([bursts[~is_vot], bursts[is_vot], onsets[is_vot]])
     landmarks = landmarks.drop_duplicates(["token", "kind"]).astype({"token": np.intp})
     return landmarks.sort_values("token", kind="stable"), marks.drop(placed.index)
+
+
+def _is_prevoiced(marks: pd.DataFrame, prevoiced: str) -> NDArray[np.bool_]:
+    """Say which labels mark prevoicing, as `neg`, AutoVOT's `neg 0.8` and Dr.VOT's `NEG_VOT` do.
+
+    So does the VOT itself with a minus sign. Any other negative number is AutoVOT's confidence.
+    """
+    signs = {label.strip().casefold() for label in prevoiced.split(",")}
+
+    def has_sign(label: str) -> bool:
+        text = label.strip().casefold()
+        return text in signs or re.split(r"[ _]|ative", text)[0] in signs
+
+    def as_number(label: str) -> float:
+        return float(label) if re.fullmatch(r"\s*-\d*\.?\d+\s*", label) else np.nan
+
+    value = per_label(marks["label"], as_number, float)
+    milliseconds = (marks["end_time"] - marks["start_time"]).to_numpy() * 1000
+    is_own_vot = (abs(value + milliseconds) <= 1) | (abs(value * 1000 + milliseconds) <= 1)
+    return per_label(marks["label"], has_sign, bool) | is_own_vot
 
 
 def _overlaps(tries: pd.DataFrame, phones: pd.DataFrame, rows: NDArray[np.intp]) -> pd.DataFrame:

@@ -1,1 +1,1 @@
-"""What labels mean: pauses, stress marks, and the features of four phonetic alphabets."""
+"""What labels mean: pauses, words, and the stress, tone and features of phones."""

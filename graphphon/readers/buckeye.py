@@ -13,10 +13,11 @@ _NOT_PHONES = {"SIL", "NOISE", "VOCNOISE", "IVER", "IVER-LAUGH", "LAUGH", "UNKNO
 Entry = tuple[float, float, list[str]]
 
 
-def parse_buckeye(word_file: bytes, phone_file: bytes) -> Parsed:
-    words = _entries(word_file, ".words")
+def parse_buckeye(word_file: bytes, phone_file: bytes, encoding: str | None = None) -> Parsed:
+    word_text, phone_text = decode(word_file, encoding), decode(phone_file, encoding)
+    words = _entries(word_text.text, ".words")
     said = [entry for entry in words if not entry[2][0].startswith(("<", "{"))]
-    phones = [(start, end, _phone(f[0])) for start, end, f in _entries(phone_file, ".phones")]
+    phones = [(start, end, _phone(f[0])) for start, end, f in _entries(phone_text.text, ".phones")]
     spelled = [(start, end, _WORD_IN_TAG.sub(r"\1", f[0])) for start, end, f in words]
     return Parsed(
         [
@@ -24,7 +25,8 @@ def parse_buckeye(word_file: bytes, phone_file: bytes) -> Parsed:
             Tier.from_rows("phones", phones, role="phone"),
             Tier.from_rows("citation", [(s, e, f[1]) for s, e, f in said if len(f) > 1]),
             Tier.from_rows("pos", [(s, e, f[-1]) for s, e, f in said if len(f) > 2]),
-        ]
+        ],
+        (word_text.note or phone_text.note,),
     )
 
 
@@ -37,8 +39,8 @@ def _phone(label: str) -> str:
     return f"<{symbol}>" if symbol in _NOT_PHONES else symbol
 
 
-def _entries(data: bytes, extension: str) -> list[Entry]:
-    lines = [line.strip() for line in decode(data).splitlines()]
+def _entries(text: str, extension: str) -> list[Entry]:
+    lines = [line.strip() for line in text.splitlines()]
     if lines and "#" not in lines:
         raise InputError(f"its {extension} file has no line with # to end its header.")
     first = lines.index("#") + 1 if lines else 0

@@ -39,21 +39,27 @@ class Cells:
     is_typed: bool = False
     """The source kept types itself, so text is not to be read as numbers."""
     delimiter: str | None = None
+    note: str | None = None
+    """What to tell the user of its encoding."""
 
 
 def read_cells(
-    source: str | pd.DataFrame, *, expect: Collection[str], sheet: str | None = None
+    source: str | pd.DataFrame,
+    *,
+    expect: Collection[str],
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Cells:
     """Read a table. Its header is the first row that names an `expect`ed column, or is full."""
     if isinstance(source, pd.DataFrame):
         return _from_frame("the DataFrame", source)
     try:
-        return _from_file(source, {name.casefold() for name in expect}, sheet)
+        return _from_file(source, {name.casefold() for name in expect}, sheet, encoding)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
 
-def _from_file(path: str, expect: set[str], sheet: str | None) -> Cells:
+def _from_file(path: str, expect: set[str], sheet: str | None, encoding: str | None) -> Cells:
     extension, data = split_name(path)[2], read_bytes(path)
     if extension == "parquet":
         import pyarrow.parquet as pq
@@ -64,9 +70,12 @@ def _from_file(path: str, expect: set[str], sheet: str | None) -> Cells:
             raise InputError("it is not a whole Parquet file.") from None
     if extension in SHEET_EXTENSIONS:
         return Cells(path, _under_header(_sheet_rows(data, expect, sheet), expect))
-    text = decode(data).rstrip("\x1a")
+    text, note = decode(data, encoding)
+    text = text.rstrip("\x1a")
     delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text, candidate, expect))
-    return Cells(path, _under_header(_text_rows(text, delimiter), expect), delimiter=delimiter)
+    return Cells(
+        path, _under_header(_text_rows(text, delimiter), expect), delimiter=delimiter, note=note
+    )
 
 
 def _from_frame(name: str, frame: pd.DataFrame) -> Cells:

@@ -1,8 +1,9 @@
 """ELAN's .eaf files. A tier's participant is its talker."""
 
 from collections import defaultdict
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
-from urllib.parse import unquote
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, fromstring
 
 import numpy as np
@@ -12,21 +13,58 @@ from graphphon.readers.tier import Parsed, Tier
 
 Spans = dict[str, tuple[float, float]]
 
+_URL_ATTRIBUTES = ("RELATIVE_MEDIA_URL", "MEDIA_URL", "MEDIA_FILE")
+
 
 class _NoDoctype(TreeBuilder):
     def doctype(self, *declaration: object) -> None:
         raise InputError("it declares a DOCTYPE, which could pull in other files. Remove that.")
 
 
-def parse_elan(data: bytes) -> Parsed:
+class Medium(NamedTuple):
+    """A linked audio or video file."""
+
+    urls: tuple[str, ...]
+    origin: float
+    """The seconds into it at which the annotations' clock starts."""
+
+
+def linked_media(path: str) -> list[Medium]:
+    """Return the media in a file's header, audio first. A broken file fails later, when parsed."""
+    collector = _MediaCollector()
+    parser = XMLParser(target=collector)
+    with suppress(OSError, ParseError, LookupError, ValueError), open(path, "rb") as file:
+        while not collector.is_past_header and (block := file.read(4096)):
+            parser.feed(block)
+    return [*collector.audio, *collector.video]
+
+
+class _MediaCollector(_NoDoctype):
+    def __init__(self) -> None:
+        super().__init__()
+        self.audio: list[Medium] = []
+        self.video: list[Medium] = []
+        self.is_past_header = False
+
+    def start(self, tag: Any, attributes: dict[Any, Any], /) -> Element:
+        self.is_past_header |= tag in ("TIME_ORDER", "TIER")
+        urls = tuple(filter(None, map(attributes.get, _URL_ATTRIBUTES)))
+        if tag in ("HEADER", "MEDIA_DESCRIPTOR") and urls:
+            is_audio = attributes.get("MIME_TYPE", "").startswith("audio")
+            medium = Medium(urls, float(attributes.get("TIME_ORIGIN") or 0) / 1000)
+            (self.audio if is_audio else self.video).append(medium)
+        return super().start(tag, attributes)
+
+
+def parse_elan(data: bytes, encoding: str | None = None) -> Parsed:
+    """Return the tiers, on ELAN's own clock. XML names its encoding, so `encoding` is not used."""
     try:
         document = fromstring(data, XMLParser(target=_NoDoctype()))
         if document.tag != "ANNOTATION_DOCUMENT":
             raise InputError("it is XML, but not an ELAN file.")
-        media = document.find("HEADER/MEDIA_DESCRIPTOR[@MIME_TYPE='audio/x-wav']")
-        about = {} if media is None else media.attrib
-        link = unquote(about.get("RELATIVE_MEDIA_URL", "")).removeprefix("file:")
-        return Parsed(_tiers(document, float(about.get("TIME_ORIGIN", 0))), audio=link or None)
+        for medium in document.iterfind("HEADER/MEDIA_DESCRIPTOR"):
+            float(medium.get("TIME_ORIGIN") or 0)
+        return Parsed(_tiers(document))
     except InputError:
         raise
     except ParseError as error:
@@ -35,9 +73,9 @@ def parse_elan(data: bytes) -> Parsed:
         raise InputError(f"its annotations do not fit together, at {error.args[-1]!r}.") from None
 
 
-def _tiers(document: Element, origin_ms: float) -> list[Tier]:
+def _tiers(document: Element) -> list[Tier]:
     slots = {
-        slot.attrib["TIME_SLOT_ID"]: (float(slot.get("TIME_VALUE", "nan")) + origin_ms) / 1000
+        slot.attrib["TIME_SLOT_ID"]: float(slot.get("TIME_VALUE", "nan")) / 1000
         for slot in document.iterfind("TIME_ORDER/TIME_SLOT")
     }
     elements = {tier.attrib["TIER_ID"]: tier for tier in document.iterfind("TIER")}

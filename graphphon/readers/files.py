@@ -1,15 +1,19 @@
 """Finding a corpus's files, and reading them within limits."""
 
+import codecs
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from charset_normalizer import from_bytes
+from xxhash import xxh3_128_hexdigest
 
 from graphphon.errors import InputError
 
 LARGEST_FILE = 1 << 30
 MOST_FILES = 5_000_000
+_NOT_UNICODE = "not in Unicode, read as Latin-1 (--encoding names another)"
 
 
 def read_bytes(path: str) -> bytes:
@@ -25,20 +29,44 @@ def read_bytes(path: str) -> bytes:
         raise InputError(f"it cannot be read: {error.strerror}.") from None
 
 
-def decode(data: bytes) -> str:
-    """Return the text of a file in UTF-8, UTF-16 or Latin-1."""
+def content_hash(parts: Iterable[bytes]) -> str:
+    return xxh3_128_hexdigest(b"\0".join(parts))
+
+
+class Decoded(NamedTuple):
+    text: str
+    note: str | None
+    """What to tell the user of a guessed encoding, worded to follow "3 files"."""
+
+
+def decode(data: bytes, encoding: str | None = None) -> Decoded:
+    """Return the text of a file in Unicode, or else in `encoding`, by default Windows' Latin-1."""
+    candidates = ["utf_8", "utf_16", codecs.lookup(encoding).name if encoding else "cp1252"]
     # Only the opening is judged for plausibility, because IPA and X-SAMPA look like mojibake.
     match = from_bytes(
         data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=["utf_16_le", "utf_16_be"] if 0 in data[:2] else candidates,
         steps=1,
         chunk_size=8,
         threshold=100,
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise InputError("it is not text in UTF-8, UTF-16 or Latin-1. Save it as UTF-8.")
-    return str(match)
+        raise InputError(
+            f"it is not text in UTF-8, UTF-16 or {encoding or 'Latin-1'}. "
+            "Save it as UTF-8, or name its encoding with --encoding."
+        )
+    is_guess = match.encoding == "cp1252" and not encoding
+    return Decoded(str(match), _NOT_UNICODE if is_guess else None)
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"there is no encoding {encoding!r}. Try mac-roman, cp1251, latin2, gbk or shift-jis."
+        ) from None
 
 
 def walk(root: str) -> Iterator[str]:
@@ -61,6 +89,11 @@ def split_name(path: str) -> tuple[str, str, str]:
     folder, _, name = path.rpartition(os.sep)
     stem, dot, extension = name.rpartition(".")
     return folder, unicodedata.normalize("NFC", stem if dot else name), extension.lower() * len(dot)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Say whether a path is a folder's own or lies below it. Both must be whole and normal."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def _is_clutter(name: str) -> bool:

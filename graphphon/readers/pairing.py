@@ -11,6 +11,9 @@ from graphphon.readers.talkers import own_folder
 
 # Where one recording is there in several forms, the first of these is taken.
 AUDIO_EXTENSIONS = ("wav", "flac", "aiff", "aif", "sph", "nist", "ogg", "opus", "mp3")
+# These cannot be read. They are paired all the same, so that the user is told to convert them.
+VIDEO_EXTENSIONS = ("mp4", "mov", "mkv", "avi", "mpg")
+_RANKED_EXTENSIONS = (*AUDIO_EXTENSIONS, "m4a", "aac", "wma", "amr", "webm", *VIDEO_EXTENSIONS)
 _MOST_SIBLING_FOLDERS = 200
 
 Name = tuple[str, str]
@@ -28,6 +31,11 @@ def pair_audio(
 ) -> dict[Name, Pairing]:
     """Pair by stem: in the same folder, in a parallel one, or in one next to `neighbours_of`."""
     audio = _index(files)
+    unreadable = {
+        name: audio.pop(name)
+        for name, path in list(audio.items())
+        if path.rpartition(".")[2].lower() not in AUDIO_EXTENSIONS
+    }
     paired = {name: Pairing(audio[name]) for name in annotations if name in audio}
     claimed = set(paired)
     for key in _KEYS if len(paired) < len(annotations) else ():
@@ -37,7 +45,17 @@ def pair_audio(
                 paired[name] = Pairing(audio[found], is_guess=found in claimed)
     if neighbours_of:
         paired |= _in_neighbours([n for n in annotations if n not in paired], neighbours_of)
-    return paired
+    left = (name for name in annotations if name not in paired and name in unreadable)
+    return paired | {name: Pairing(unreadable[name]) for name in left}
+
+
+def audio_by_stem(files: Iterable[str]) -> dict[str, list[str]]:
+    """Return the audio among some files, by its stem in lower case."""
+    sounds = defaultdict(list)
+    for (_, stem), path in _index(files).items():
+        if split_name(path)[2] in AUDIO_EXTENSIONS:
+            sounds[stem.lower()].append(path)
+    return sounds
 
 
 def _last_folders(count: int) -> Callable[[Name], object]:
@@ -63,7 +81,7 @@ def _unique(names: Iterable[Name], key: Callable[[Name], object]) -> dict[object
 def _index(files: Iterable[str]) -> dict[Name, str]:
     found = [(split_name(path), path) for path in files]
     ranked = [
-        (AUDIO_EXTENSIONS.index(n[2]), n[:2], p) for n, p in found if n[2] in AUDIO_EXTENSIONS
+        (_RANKED_EXTENSIONS.index(n[2]), n[:2], p) for n, p in found if n[2] in _RANKED_EXTENSIONS
     ]
     return {name: path for _, name, path in sorted(ranked, reverse=True)}
 

@@ -1,103 +1,74 @@
-"""Which tiers are words, phones and landmarks, and whose they are."""
+"""Giving a file's tiers their roles, and checking that they hold what those roles need."""
 
 import re
-import unicodedata
-from collections import Counter
-from functools import lru_cache
 
 import numpy as np
 
 from graphphon.errors import InputError, listing
-from graphphon.readers.options import ReadingOptions
+from graphphon.phones.labels import UNNAMED
+from graphphon.readers.options import ReadingOptions, listed
 from graphphon.readers.tier import Tier
+from graphphon.readers.tier_names import Heading, UnrecognisedTiersError, meanings_of
 
-_USUAL_NAMES = {
-    "word": r"words?|ort|ort-mau|wrd|mots?|wort|palabras?",
-    "phone": r"phones?|phons?|phonemes?|phonetic|segments?|mau|phn",
-}
 _LONGEST = {"word": 60.0, "phone": 10.0}  # seconds, for the median interval
-
-
-class UnrecognisedTiersError(InputError):
-    pass
+# What VOT tools write in place of a phone: a sign, a value or a confidence.
+_NOT_A_PHONE = re.compile(r"(?i)(pos|neg|vot|pred|prevoic).*|[-+]|[-+]?\.?\d[-+.\de]*")
+_FEWEST_WORDS_IN_AN_UTTERANCE = 3
 
 
 def assign_roles(tiers: list[Tier], options: ReadingOptions) -> list[Tier]:
     """Return the tiers with role and talker set. A tier with no role holds annotations."""
     if not any(tier.role for tier in tiers):
-        headings = tuple((tier.name, tier.is_points, tier.talker) for tier in tiers)
-        chosen = options.word_tier, options.phone_tier, options.vot_tier, options.burst_tier
-        tiers = [
-            Tier(name, tier.starts, tier.ends, tier.labels, tier.is_points, talker, role)
-            for tier, (name, talker, role) in zip(tiers, _roles(headings, *chosen), strict=True)
-        ]
+        tiers = _by_their_names(tiers, options)
+    if options.pause_labels:
+        tiers = [_with_blank_pauses(tier, listed(options.pause_labels)) for tier in tiers]
+    if not any(tier.role == "phone" for tier in tiers):
+        _refuse_utterances([tier for tier in tiers if tier.role == "word"])
+        tiers = [*tiers, *(_as_phones(tier) for tier in tiers if tier.role == "vot")]
     for tier in tiers:
         _check_times(tier)
     return tiers
 
 
-@lru_cache(maxsize=256)
-def _roles(
-    headings: tuple[tuple[str, bool, str | None], ...], *chosen: str | None
-) -> list[tuple[str, str | None, str | None]]:
-    given = dict(zip(("word", "phone", "vot", "burst"), chosen, strict=True))
-    patterns = {role: re.escape(_tidy(name)) for role, name in given.items() if name}
-    patterns |= {role: usual for role, usual in _USUAL_NAMES.items() if role not in patterns}
+def _by_their_names(tiers: list[Tier], options: ReadingOptions) -> list[Tier]:
+    headings = tuple(Heading(tier.name, tier.is_points, tier.talker) for tier in tiers)
+    chosen = options.word_tier, options.phone_tier, options.vot_tier, options.burst_tier
+    try:
+        meanings = meanings_of(headings, *chosen)
+    except UnrecognisedTiersError:
+        if all(_holds_utterances(tier) or len(set(tier.labels)) < 3 for tier in tiers):
+            _refuse_utterances(tiers)
+        raise
+    return [
+        Tier(name, tier.starts, tier.ends, tier.labels, tier.is_points, talker, role)
+        for tier, (name, talker, role, _) in zip(tiers, meanings, strict=True)
+    ]
 
-    found = [_role(_tidy(name), points, talker, patterns) for name, points, talker in headings]
-    talkers = {talker for _, talker, role in found if role and talker}
-    found = [row if row[2] else _without_talker(*row[:2], talkers) for row in found]
 
-    names = listing((repr(name) for name, _, _ in headings), most=30) or "none"
-    counts = Counter((talker, role) for _, talker, role in found if role in _USUAL_NAMES)
-    if not counts:
+def _refuse_utterances(tiers: list[Tier]) -> None:
+    """Stop if these tiers hold whole utterances, which must never be taken for words."""
+    if any(map(_holds_utterances, tiers)):
         raise UnrecognisedTiersError(
-            f"no tier is named like a word or phone tier. Its tiers: {names}. "
-            "Pick them with --word-tier and --phone-tier."
+            f"its tiers hold utterances, not words: {listing(repr(t.name) for t in tiers)}. "
+            "They need a forced aligner first: run `graphphon align SOURCE OUT`, and import OUT."
         )
-    # In EMU's corpora the tier named Word holds word classes, and Text holds the words.
-    rivals = {"Word", "Text", "Phoneme"} <= {name for name, _, _ in headings} and not given["word"]
-    doubled = {role for (_, role), count in counts.items() if count > 1} | (
-        {"word"} if rivals else set()
-    )
-    if doubled:
-        raise InputError(
-            f"more than one tier could hold the {listing(f'{role}s' for role in sorted(doubled))}. "
-            f"Its tiers: {names}. Pick with {listing(f'--{r}-tier' for r in sorted(doubled))}, "
-            "or rename tiers that share a name."
-        )
-    return found
 
 
-def _role(
-    name: str, is_points: bool, talker: str | None, patterns: dict[str, str]
-) -> tuple[str, str | None, str | None]:
-    """Match `words`, `Ann - words`, `words - Ann` and ELAN's `words@Ann`."""
-    for role, pattern in patterns.items():
-        if is_points and role != "burst":
-            continue
-        forms = [rf"(?P<tier>{pattern})(?:(?: - |@)(?P<talker>.+))?"]
-        forms.append(rf"(?P<talker>.+?)(?: ?- | -{'|[-_]' if talker else ''})(?P<tier>{pattern})")
-        for form in forms:
-            if match := re.fullmatch(form, name, re.IGNORECASE):
-                return match["tier"], talker or match["talker"], role
-    return name, talker, None
+def _holds_utterances(tier: Tier) -> bool:
+    lengths = [len(label.split()) for label in tier.labels if label.strip()]
+    return sum(length >= _FEWEST_WORDS_IN_AN_UTTERANCE for length in lengths) * 3 > len(lengths)
 
 
-def _without_talker(
-    name: str, talker: str | None, talkers: set[str]
-) -> tuple[str, str | None, None]:
-    owner, _, rest = name.rpartition(" - ")
-    if owner in talkers:
-        return rest, owner, None
-    rest, _, owner = name.partition("@")
-    if owner and (talker or owner in talkers):
-        return rest, talker or owner, None
-    return name, talker or (name if name in talkers else None), None
+def _with_blank_pauses(tier: Tier, pauses: list[str]) -> Tier:
+    if tier.role not in ("word", "phone"):
+        return tier
+    return tier._replace(labels=["" if text.strip() in pauses else text for text in tier.labels])
 
 
-def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
+def _as_phones(vots: Tier) -> Tier:
+    """Make a token of each VOT interval, in a file that has no phones to attach them to."""
+    labels = [UNNAMED if _NOT_A_PHONE.fullmatch(text.strip()) else text for text in vots.labels]
+    return vots._replace(labels=labels, role="phone")
 
 
 def _check_times(tier: Tier) -> None:

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 import pandas as pd
 
 from graphphon.errors import InputError, listing, suggestion
+from graphphon.phones.phone_set import PhoneSet
 from graphphon.readers.cells import SHEET_EXTENSIONS, TABLE_EXTENSIONS
-from graphphon.readers.files import split_name, walk
-from graphphon.readers.layout import FORMAT_OF, FORMATS, find_entries
+from graphphon.readers.files import check_encoding, is_within, split_name, walk
+from graphphon.readers.layout import FORMAT_OF, FORMATS, find_layout
 from graphphon.readers.options import ReadingOptions
-from graphphon.readers.pairing import files_in
+from graphphon.readers.pairing import AUDIO_EXTENSIONS, files_in
 from graphphon.readers.staging import Staging
 from graphphon.readers.token_table import TokenTable, read_token_table
 from graphphon.readers.transcripts import Transcripts, read_transcripts
@@ -25,7 +26,9 @@ def read_source(
     options: ReadingOptions,
     known: Mapping[str, tuple[str, str | None]],
     staging: Staging,
+    part_of: str | None = None,
 ) -> Transcripts | TokenTable:
+    """Read a source. If it is `part_of` a folder, it is read as that whole folder would be."""
     _check(options)
     if isinstance(source, pd.DataFrame):
         return read_token_table(source, options)
@@ -39,14 +42,34 @@ def read_source(
             raise InputError(
                 f"{source} is not a {_READABLE} file, nor a table ({listing(TABLE_EXTENSIONS)})."
             )
-    files = list(walk(source)) if os.path.isdir(source) else files_in(os.path.dirname(source))
-    if options.format in (None, *FORMATS) and (entries := find_entries(source, files, options)):
-        return read_transcripts(entries, options, known, staging)
+    if part_of or os.path.isdir(source):
+        root = part_of or source
+        files = list(walk(root))
+    else:
+        root = os.path.dirname(source)
+        files = files_in(root)
+    if options.format in (None, *FORMATS):
+        layout = find_layout(source, root, files, options)
+        if layout.entries:
+            return read_transcripts(layout, options, known, staging)
+    files = [path for path in files if is_within(path, source)]
     if options.format in (None, "wav-stops") and is_wav_stops(files):
         return read_wav_stops(source, files, options)
-    tables = [path for path in files if split_name(path)[2] in ("csv", "tsv", *SHEET_EXTENSIONS)]
-    hint = f" To import a token table, name it: {tables[0]}" if tables else ""
-    raise InputError(f"{source} holds no {options.format or _READABLE} files.{hint}")
+    raise InputError(f"{source} holds no {options.format or _READABLE} files.{_advice(files)}")
+
+
+def _advice(files: list[str]) -> str:
+    names = [split_name(path) for path in files]
+    sounds = {name[:2] for name in names if name[2] in AUDIO_EXTENSIONS}
+    if any(name[2] in ("lab", "txt") and name[:2] in sounds for name in names):
+        return (
+            " It has audio with transcripts, which need a forced aligner first: "
+            "run `graphphon align SOURCE OUT`, and import OUT."
+        )
+    for path, (_, _, extension) in zip(files, names, strict=True):
+        if extension in ("csv", "tsv", *SHEET_EXTENSIONS):
+            return f" To import a token table, name it: {path}"
+    return ""
 
 
 def _check(options: ReadingOptions) -> None:
@@ -57,3 +80,7 @@ def _check(options: ReadingOptions) -> None:
         raise InputError(f"--audio names {options.audio}, which is not a folder.")
     if options.channel is not None and options.channel < 1:
         raise InputError(f"channels count from 1, so --channel cannot be {options.channel}.")
+    if options.encoding:
+        check_encoding(options.encoding)
+    if options.phone_set:
+        PhoneSet.named(options.phone_set)

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePath
@@ -16,7 +16,7 @@ _NOT_A_TALKER = re.compile(
     r"align(ed|ments?)?|output|(session|day|visit|block|part|list|task)[ _-]?\d+",
     re.IGNORECASE,
 )
-_SEPARATOR = re.compile(r"[_\- ]")
+SEPARATOR = re.compile(r"[_\- ]")
 
 
 @dataclass(frozen=True)
@@ -26,43 +26,53 @@ class TalkerRule:
     """From a file's folder and stem to its talker."""
 
 
-def talker_rule(
-    given: str | None, root: str, loose_stems: Sequence[str]
-) -> Callable[[str], TalkerRule]:
-    """Return what picks the rule for a folder. `loose_stems` are files in no talker's folder."""
-    if given:
-        rule = _parse(given, root)
-        return lambda folder: rule
-    by_folder = _parse("folder", root)
-    loose = _parse("prefix", root) if _have_prefixes(loose_stems, root) else by_folder
-    return lambda folder: loose if is_loose(folder, root) else by_folder
-
-
-def is_loose(folder: str, root: str) -> bool:
-    return all(map(_NOT_A_TALKER.fullmatch, PurePath(folder).relative_to(root).parts))
+def is_plain_folder(name: str) -> bool:
+    return _NOT_A_TALKER.fullmatch(name) is not None
 
 
 @lru_cache(maxsize=4096)
 def own_folder(folder: str) -> str:
     """Return the nearest folder whose name could be a talker's."""
     parts = reversed(PurePath(folder).parts)
-    name = next((part for part in parts if not _NOT_A_TALKER.fullmatch(part)), folder)
+    name = next((part for part in parts if not is_plain_folder(part)), folder)
     return unicodedata.normalize("NFC", name)
 
 
-def _parse(rule: str, root: str) -> TalkerRule:
+@lru_cache(maxsize=4096)
+def folders_below(root: str, folder: str) -> tuple[str, ...]:
+    parts = PurePath(folder).relative_to(root).parts
+    return tuple(unicodedata.normalize("NFC", part) for part in parts)
+
+
+def prefix_of(stem: str) -> str:
+    return SEPARATOR.split(stem, maxsplit=1)[0] or stem
+
+
+def given_rule(rule: str, root: str) -> TalkerRule:
+    """Return the rule that a value of `--talker` stands for."""
     if rule == "folder":
-        return TalkerRule("folder", lambda folder, _: own_folder(folder))
+        return TalkerRule("folder", lambda folder, stem: own_folder(folder))
     if rule == "tier":
         return TalkerRule("tier name", lambda folder, stem: None)
     if rule == "file":
-        return TalkerRule("file name", lambda _, stem: stem)
+        return TalkerRule("file name", lambda folder, stem: stem)
     if rule == "prefix":
-        return TalkerRule("file-name prefix", lambda _, stem: _SEPARATOR.split(stem)[0] or stem)
+        return TalkerRule("file-name prefix", lambda folder, stem: prefix_of(stem))
+    if match := re.fullmatch(r"folder:(\d+)", rule):
+        return _level_rule(int(match[1]), root)
     if match := re.fullmatch(r"(?:prefix:)?([1-9]\d*)", rule):
         length = int(match[1])
-        return TalkerRule(f"the first {length} characters of the name", lambda _, s: s[:length])
+        name = f"the first {length} characters of the name"
+        return TalkerRule(name, lambda folder, stem: stem[:length])
     return _pattern_rule(rule, root)
+
+
+def _level_rule(level: int, root: str) -> TalkerRule:
+    def talker(folder: str, stem: str) -> str | None:
+        names = (own_folder(root), *folders_below(root, folder))
+        return names[level] if level < len(names) else None
+
+    return TalkerRule(f"the folder at level {level}", talker)
 
 
 def _pattern_rule(rule: str, root: str) -> TalkerRule:
@@ -72,8 +82,9 @@ def _pattern_rule(rule: str, root: str) -> TalkerRule:
         raise InputError(f"--talker {rule!r} is not a regular expression: {error}.") from None
     if not pattern.groups:
         raise InputError(
-            f"--talker {rule!r} is not a rule. Use folder, tier, file, prefix, a number of "
-            "characters, or a regular expression with the talker in brackets, such as '^(s\\d+)'."
+            f"--talker {rule!r} is not a rule. Use folder, folder:1, tier, file, prefix, a number "
+            "of characters, or a regular expression with the talker in brackets, such as "
+            "'^(s\\d+)'."
         )
 
     def talker(folder: str, stem: str) -> str | None:
@@ -82,14 +93,3 @@ def _pattern_rule(rule: str, root: str) -> TalkerRule:
         return match[1] if match else None
 
     return TalkerRule(f"the pattern {rule}", talker)
-
-
-def _have_prefixes(stems: Sequence[str], root: str) -> bool:
-    """Say whether names look like talker_item: prefixes differ, and they or the rest repeat."""
-    parts = [_SEPARATOR.split(stem, maxsplit=1) for stem in stems]
-    if not parts or any(len(part) < 2 for part in parts):
-        return False
-    if all(own_folder(root) in _SEPARATOR.split(stem) for stem in stems):
-        return False
-    prefixes, rests = map(set, zip(*parts, strict=True))
-    return len(prefixes) > 1 and min(len(prefixes), len(rests)) < len(parts)

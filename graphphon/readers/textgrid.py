@@ -22,25 +22,43 @@ _TOKEN = re.compile(
     r'[^"!\[0-9.+-]*+(?:(?:\[[^\]\n"]*+\]?|![^\n\r]*+)[^"!\[0-9.+-]*+)*+'
     r'("[^"]*+(?:""[^"]*+)*+"?|[^\s"!]*+)'
 )
+_FIELD_WITHOUT_NUMBER = re.compile(r"\s*(xmin|xmax|number|time) *=(?!\s*[-+]?\.?\d)(.*)")
 _IS_POINTS = {"IntervalTier": False, "TextTier": True}
 
 
-def parse_textgrid(data: bytes) -> Parsed:
+def parse_textgrid(data: bytes, encoding: str | None = None) -> Parsed:
     if data.startswith(BINARY_MARK):
         return Parsed(parse_binary_textgrid(data))
-    tokens = _Tokens(decode(data))
+    text, guess = decode(data, encoding)
+    try:
+        tiers, note = _grid(_Tokens(text))
+    except InputError:
+        _check_fields(text)
+        raise
+    return Parsed(tiers, (guess, note))
+
+
+def _check_fields(text: str) -> None:
+    """Name a time that is no number. The tokenizer passes over it, and fails only later."""
+    for number, line in enumerate(text.splitlines(), start=1):
+        if match := _FIELD_WITHOUT_NUMBER.match(line):
+            found = repr(match[2].strip()[:40]) if match[2].strip() else "nothing"
+            raise InputError(f"line {number}: expected a number for {match[1]}, found {found}.")
+
+
+def _grid(tokens: "_Tokens") -> tuple[list[Tier], str | None]:
     kind = tokens.string() if tokens.left() else ""
     if kind == "Praat chronological TextGrid text file":
-        return Parsed(_chronological(tokens))
+        return _chronological(tokens), None
     if not kind.startswith("ooTextFile") or tokens.string() != "TextGrid":
         raise InputError('it is not a TextGrid, which would begin File type = "ooTextFile".')
     _, end = tokens.number(), tokens.number()
     tiers = [_tier(tokens) for _ in range(tokens.count("tiers", 5) if tokens.left() else 0)]
     if not tokens.left():
-        return Parsed(tiers)
+        return tiers, None
     if tokens.is_at_string() or tokens.number() < end:
         tokens.fail("the file goes on after its last interval. Correct the `size` above it")
-    return Parsed(tiers, note="with text after the grid ends, left out as Praat leaves it out")
+    return tiers, "with text after the grid ends, left out as Praat leaves it out"
 
 
 class _Tokens:

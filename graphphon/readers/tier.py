@@ -26,12 +26,14 @@ class Tier(NamedTuple):
         starts, ends, labels = zip(*rows, strict=True) if rows else ((), (), ())
         return cls(name, np.array(starts, float), np.array(ends, float), list(labels), **more)
 
+    def shifted(self, seconds: float) -> "Tier":
+        starts, ends = (self.starts + seconds).round(9), (self.ends + seconds).round(9)
+        return self._replace(starts=starts, ends=ends)
+
 
 class Parsed(NamedTuple):
     """One annotation file."""
 
     tiers: list[Tier]
-    audio: str | None = None
-    """Where the file says that its audio is, relative to itself."""
-    note: str | None = None
-    """What to tell the user, worded to follow "3 files"."""
+    notes: tuple[str | None, ...] = ()
+    """What to tell the user, if anything, each worded to follow "3 files"."""

@@ -16,9 +16,10 @@ _TALKER_FOLDER = re.compile(
 Row = tuple[float, float, str]
 
 
-def parse_timit(phone_file: bytes, word_file: bytes) -> Parsed:
+def parse_timit(phone_file: bytes, word_file: bytes, encoding: str | None = None) -> Parsed:
     """Join each closure to its release. The release marks the burst, and before a vowel the VOT."""
-    marked = _rows(phone_file, ".phn")
+    phone_text, word_text = decode(phone_file, encoding), decode(word_file, encoding)
+    marked = _rows(phone_text.text, ".phn")
     phones: list[Row] = []
     vots: list[Row] = []
     bursts: list[Row] = []
@@ -31,9 +32,12 @@ def parse_timit(phone_file: bytes, word_file: bytes) -> Parsed:
                 closure_start[start] = phones.pop()[0]
         phones.append((closure_start.get(start, start), end, label))
     # A word that begins at a release begins at its closure, so that it holds the whole stop.
-    words = [(closure_start.get(s, s), end, label) for s, end, label in _rows(word_file, ".wrd")]
+    words = [
+        (closure_start.get(s, s), end, label) for s, end, label in _rows(word_text.text, ".wrd")
+    ]
     rows = {"word": words, "phone": phones, "vot": vots, "burst": bursts}
-    return Parsed([Tier.from_rows(role, found, role=role) for role, found in rows.items()])
+    tiers = [Tier.from_rows(role, found, role=role) for role, found in rows.items()]
+    return Parsed(tiers, (phone_text.note or word_text.note,))
 
 
 def timit_talker(folder: str, stem: str) -> dict[str, str] | None:
@@ -44,9 +48,9 @@ def timit_talker(folder: str, stem: str) -> dict[str, str] | None:
     return known | {"gender": match["name"][0].upper()}
 
 
-def _rows(data: bytes, extension: str) -> list[Row]:
+def _rows(text: str, extension: str) -> list[Row]:
     rows = []
-    for number, line in enumerate(decode(data).splitlines(), start=1):
+    for number, line in enumerate(text.splitlines(), start=1):
         if match := re.fullmatch(r"\s*(\d{1,12})\s+(\d{1,12})\s+(\S.*)", line):
             start, end, label = match.groups()
             rows.append((int(start) / _SAMPLE_RATE, int(end) / _SAMPLE_RATE, label.strip()))

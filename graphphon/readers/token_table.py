@@ -44,11 +44,17 @@ class TokenTable:
 
 def read_token_table(source: str | pd.DataFrame, options: ReadingOptions) -> TokenTable:
     expect = ["talker", *options.columns]
-    cells = _renamed(read_cells(source, expect=expect, sheet=options.sheet), options.columns)
+    cells = read_cells(source, expect=expect, sheet=options.sheet, encoding=options.encoding)
+    cells = _renamed(cells, options.columns)
     return token_table(cells, os.path.dirname(source) if isinstance(source, str) else "", options)
 
 
 def token_table(cells: Cells, folder: str, options: ReadingOptions) -> TokenTable:
+    if options.talker:
+        raise InputError(
+            f"{cells.name} names its talkers itself, so --talker does not apply. "
+            f"If a column names them, say --column {options.talker}=talker."
+        )
     if "talker" not in cells.frame:
         raise InputError(
             f"{cells.name} has no column `talker`. It has {listing(cells.frame, most=30)}. "
@@ -57,6 +63,8 @@ def token_table(cells: Cells, folder: str, options: ReadingOptions) -> TokenTabl
     if cells.frame.empty:
         raise InputError(f"{cells.name} has no rows.")
     notes = Notes()
+    if cells.note:
+        notes.remark("file", cells.note, cells.name)
     rows = pd.DataFrame(
         {n: typed(cells, n, kind) for n, kind in _KNOWN.items() if n in cells.frame}
     )

@@ -1,6 +1,5 @@
 """Reading a corpus's annotation files into tiers."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,21 +7,24 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
+from xxhash import xxh3_128_hexdigest
+
 from graphphon.errors import InputError, listing
 from graphphon.parallel.executor import spread
 from graphphon.parallel.progress import progress
-from graphphon.readers.files import read_bytes
-from graphphon.readers.layout import Entry
+from graphphon.readers.files import content_hash, read_bytes
+from graphphon.readers.layout import Entry, Layout
 from graphphon.readers.notes import Notes
 from graphphon.readers.options import ReadingOptions
-from graphphon.readers.recording import Sound, channels_of_tiers, sound_at, sound_of_tiers
-from graphphon.readers.roles import UnrecognisedTiersError, assign_roles
+from graphphon.readers.recording import Sound, channels_of_tiers, paired_sound, sound_of_tiers
+from graphphon.readers.roles import assign_roles
 from graphphon.readers.staging import Staging
 from graphphon.readers.tier import Parsed, Tier
+from graphphon.readers.tier_names import ROLES, UnrecognisedTiersError, is_named
 
 _MOST_FILES_AT_ONCE = 100
 _BYTES_AT_ONCE = 1 << 20
-
+_SPEECH = ("word", "phone")
 
 _Job = tuple[Sequence[Entry], ReadingOptions, Sequence[object]]
 
@@ -30,6 +32,9 @@ _Job = tuple[Sequence[Entry], ReadingOptions, Sequence[object]]
 class Transcript(NamedTuple):
     path: str
     digest: str
+    """Of its bytes and of how they were read."""
+    content: str
+    """A hash of its bytes alone, by which it is known again under another name."""
     sound: Sound | None
 
 
@@ -43,6 +48,9 @@ class Transcripts:
     talkers: dict[str, dict[str, str]] = field(default_factory=dict)
     talker_rules: dict[str, int] = field(default_factory=Counter)
     unchanged: int = 0
+    present: set[str] = field(default_factory=set)
+    """The paths of all the source's annotation files, be they changed, unchanged or broken."""
+    without_talker: int = 0
     unaligned: dict[str, str] = field(default_factory=dict)
     """The stem of each file that has neither words nor phones, by its path."""
     notes: Notes = field(default_factory=Notes)
@@ -53,6 +61,7 @@ class Transcripts:
         self.talkers |= more.talkers
         self.talker_rules = Counter(self.talker_rules) + Counter(more.talker_rules)
         self.unchanged += more.unchanged
+        self.without_talker += more.without_talker
         self.unaligned |= more.unaligned
         self.notes.problems |= more.notes.problems
         for what, cases in more.notes.remarks.items():
@@ -67,17 +76,19 @@ class _File:
     contents: list[bytes] = field(default_factory=list)
     sound: Sound | None = None
     digest: str = ""
+    content: str = ""
     parsed: Parsed = field(default_factory=lambda: Parsed([]))
 
 
 def read_transcripts(
-    entries: Sequence[Entry],
+    layout: Layout,
     options: ReadingOptions,
     known: Mapping[str, tuple[str, str | None]],
     staging: Staging,
 ) -> Transcripts:
     """Read every entry, apart from those whose digest and audio file are `known` by their path."""
-    found = Transcripts()
+    entries = layout.entries
+    found = Transcripts(present={part for entry in entries for part in entry.parts if part})
     jobs = [
         (batch, options, [known.get(entry.path) for entry in batch]) for batch in _batches(entries)
     ]
@@ -85,6 +96,8 @@ def read_transcripts(
         spread(partial(_recalled, staging), jobs, len(jobs)), "Reading", total=len(jobs)
     ):
         found.extend(part)
+        if found.without_talker:
+            raise InputError(layout.talker_choices)
 
     aligned_stems = {entry.stem for entry in entries if entry.path not in found.notes.problems}
     for path, stem in found.unaligned.items():
@@ -100,7 +113,7 @@ def _recalled(staging: Staging, job: _Job) -> Transcripts:
     paths = (p for e in entries for p in (*e.parts, e.audio and e.audio.path) if p)
 
     def how() -> object:
-        return [(entry.audio, entry.talker, entry.rule) for entry in entries], options, known
+        return [(e.audio, e.origin, e.talker, e.rule) for e in entries], options, known
 
     return staging.recalled(partial(_read_batch, job), Transcripts, paths, how)
 
@@ -125,7 +138,8 @@ def _read_batch(job: _Job) -> Transcripts:
     files = each(files, lambda file: _identify(file, settings, found.notes))
     new = [f for f in files if was[f.entry.path] != (f.digest, f.sound and f.sound.path)]
     found.unchanged = len(files) - len(new)
-    each(each(new, _parse), lambda file: _add(file, options, found))
+    new = each(new, lambda file: _parse(file, options.encoding))
+    each(new, lambda file: _add(file, options, found))
     return found
 
 
@@ -144,60 +158,84 @@ def _load(file: _File) -> None:
 
 
 def _identify(file: _File, settings: str, notes: Notes) -> None:
-    file.sound = sound_at(file.entry.audio.path, notes) if file.entry.audio else None
+    file.sound = paired_sound(file.entry.audio, notes)
+    file.content = content_hash(file.contents)
     # No folder goes into the digest, so that a corpus which was only moved is recognised.
-    how = ascii((file.entry.talker, file.sound and tuple(file.sound.header or ()), settings))
-    file.digest = hashlib.sha256(b"\0".join([*file.contents, how.encode()])).hexdigest()[:32]
+    header = file.sound and tuple(file.sound.header or ())
+    how = ascii((file.content, file.entry.talker, file.entry.origin, header, settings))
+    file.digest = xxh3_128_hexdigest(how.encode())
 
 
-def _parse(file: _File) -> None:
-    file.parsed = file.entry.parse(*file.contents)
+def _parse(file: _File, encoding: str | None) -> None:
+    file.parsed = file.entry.parse(*file.contents, encoding)
+    if origin := file.entry.origin:
+        tiers = [tier.shifted(origin) for tier in file.parsed.tiers]
+        file.parsed = file.parsed._replace(tiers=tiers)
 
 
 def _add(file: _File, options: ReadingOptions, into: Transcripts) -> None:
-    entry, parsed, sound = file.entry, file.parsed, file.sound
-    tiers, rule = _with_talkers(assign_roles(parsed.tiers, options), entry, options)
-    if sound is None and parsed.audio:
-        linked = os.path.normpath(os.path.join(os.path.dirname(entry.path), parsed.audio))
-        sound = sound_at(linked, into.notes) if os.path.isfile(linked) else None
-    sound = sound_of_tiers(sound, tiers, entry, into.notes)
+    entry, parsed = file.entry, file.parsed
+    tiers = assign_roles(parsed.tiers, options)
+    if entry.rule is None and any(t.role in _SPEECH and t.talker is None for t in tiers):
+        into.without_talker += 1
+        return
+    tiers, rule = _with_talkers(tiers, entry, options)
+    sound = sound_of_tiers(file.sound, tiers, entry, into.notes)
     channels = channels_of_tiers(sound, tiers, options.channel, into.notes)
 
     into.tiers += [(len(into.files), channels.get(tier.talker, 0), tier) for tier in tiers]
-    into.files.append(Transcript(entry.path, file.digest, sound))
+    into.files.append(Transcript(entry.path, file.digest, file.content, sound))
     into.talker_rules[rule] += 1
     if entry.talker and len(entry.talker) > 1:
         into.talkers[entry.talker["name"]] = entry.talker
-    for role in sorted({"word", "phone"}.difference([tier.role for tier in tiers])):
-        into.notes.remark("file", f"with no {role} tier (--{role}-tier names one)", entry.path)
-    if parsed.note:
-        into.notes.remark("file", parsed.note, entry.path)
+    for role, given in (("phone", options.phone_tier), ("word", options.word_tier)):
+        names = [tier.name for tier in tiers if tier.role == role]
+        if not names:
+            into.notes.remark("file", f"with no {role} tier (--{role}-tier names one)", entry.path)
+        elif given and not is_named(names[0], given):
+            into.notes.remark("file", f"without tier {given!r}, read from {names[0]!r}", entry.path)
+    for note in filter(None, parsed.notes):
+        into.notes.remark("file", note, entry.path)
 
 
 def _with_talkers(
     tiers: list[Tier], entry: Entry, options: ReadingOptions
 ) -> tuple[list[Tier], str]:
-    """Give tiers their talkers. Names on tiers win, unless there is one and a rule was given."""
-    speakers = {tier.talker for tier in tiers if tier.role in ("word", "phone")}
+    """Give tiers their talkers. Return them, and the name of the rule that found these."""
+    speakers = {tier.talker for tier in tiers if tier.role in _SPEECH}
     by_path = entry.talker["name"] if entry.talker else None
-    if None in speakers and by_path is None:
+    is_asked_for = options.talker not in (None, "tier")
+    if by_path is None and (None in speakers or is_asked_for):
         raise InputError(f"{entry.rule} finds no talker for it. Choose another rule with --talker.")
-    if len(speakers) > 1:
-        speech = ("word", "phone")
-        named = [t._replace(talker=t.talker or by_path) if t.role in speech else t for t in tiers]
-        return named, "tier name"
-    (by_tier,) = speakers
-    talker = by_path if by_tier is None or (options.talker and by_path) else by_tier
-    owned = [t._replace(talker=talker) if t.talker in (None, by_tier) else t for t in tiers]
-    return owned, entry.rule if talker == by_path else "tier name"
+
+    if len(speakers) == 1:
+        (by_tier,) = speakers
+        if by_tier is None or is_asked_for:
+            talker, rule = by_path, str(entry.rule)
+        else:
+            talker, rule = by_tier, "tier name"
+        owned = [t._replace(talker=talker) if t.talker in (None, by_tier) else t for t in tiers]
+        return owned, rule
+
+    def talker_of(tier: Tier) -> str | None:
+        if tier.talker is None:
+            return by_path if tier.role in _SPEECH else None
+        # The rule cannot tell these people apart, and their tiers cannot tell files apart.
+        return f"{by_path}/{tier.talker}" if is_asked_for else tier.talker
+
+    rule = f"{entry.rule} with tier name" if is_asked_for else "tier name"
+    return [tier._replace(talker=talker_of(tier)) for tier in tiers], rule
 
 
 def _check_named_tiers(found: Transcripts, options: ReadingOptions) -> None:
-    roles = {tier.role for _, _, tier in found.tiers}
-    for role in ("word", "phone", "vot", "burst") if found.files and not found.unchanged else ():
-        if (name := getattr(options, f"{role}_tier")) and role not in roles:
-            names = sorted({repr(tier.name) for _, _, tier in found.tiers})
+    if not found.files or found.unchanged:
+        return
+    tiers = {(tier.name, tier.role) for _, _, tier in found.tiers}
+    for role in ROLES:
+        given = getattr(options, f"{role}_tier")
+        if given and not any(own == role and is_named(name, given) for name, own in tiers):
+            names = sorted({repr(name) for name, _ in tiers})
             raise InputError(
-                f"--{role}-tier names {name!r}, and no file has such a tier"
+                f"--{role}-tier names {given!r}, and no file has such a tier"
                 f"{'' if role == 'burst' else ' of intervals'}. Tiers: {listing(names, most=30)}."
             )
