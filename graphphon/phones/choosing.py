@@ -45,7 +45,7 @@ def phone_sets_of_files(files: Sequence[Counts], usual: PhoneSet) -> list[PhoneS
     doubtful = {
         place: labels
         for place, labels in enumerate(map(_spoken, files))
-        if share_explained(labels, usual) < _MOST_EXPLAINED_BY_SOURCE
+        if _is_doubtful(labels, usual)
     }
     while doubtful:
         pooled: Counter[str] = Counter()
@@ -66,6 +66,14 @@ def phone_sets_of_files(files: Sequence[Counts], usual: PhoneSet) -> list[PhoneS
             chosen[place] = other
             del doubtful[place]
     return chosen
+
+
+def _is_doubtful(labels: Counts, usual: PhoneSet) -> bool:
+    """Say whether a file has more that is strange than one stray label."""
+    share = share_explained(labels, usual)
+    if share >= _MOST_EXPLAINED_BY_SOURCE:
+        return False
+    return share == 0 or sum(not explains(usual, label) for label in labels) > 1
 
 
 def share_explained(labels: Counts, phone_set: PhoneSet) -> float:

@@ -13,7 +13,7 @@ from graphphon.readers.talkers import own_folder
 AUDIO_EXTENSIONS = ("wav", "flac", "aiff", "aif", "sph", "nist", "ogg", "opus", "mp3")
 # These cannot be read. They are paired all the same, so that the user is told to convert them.
 VIDEO_EXTENSIONS = ("mp4", "mov", "mkv", "avi", "mpg")
-_RANKED_EXTENSIONS = (*AUDIO_EXTENSIONS, "m4a", "aac", "wma", "amr", "webm", *VIDEO_EXTENSIONS)
+_UNREADABLE_EXTENSIONS = ("m4a", "aac", "wma", "amr", "webm", *VIDEO_EXTENSIONS)
 _MOST_SIBLING_FOLDERS = 200
 
 Name = tuple[str, str]
@@ -30,12 +30,8 @@ def pair_audio(
     annotations: Sequence[Name], files: Iterable[str], *, neighbours_of: str | None
 ) -> dict[Name, Pairing]:
     """Pair by stem: in the same folder, in a parallel one, or in one next to `neighbours_of`."""
+    files = list(files)
     audio = _index(files)
-    unreadable = {
-        name: audio.pop(name)
-        for name, path in list(audio.items())
-        if path.rpartition(".")[2].lower() not in AUDIO_EXTENSIONS
-    }
     paired = {name: Pairing(audio[name]) for name in annotations if name in audio}
     claimed = set(paired)
     for key in _KEYS if len(paired) < len(annotations) else ():
@@ -45,16 +41,16 @@ def pair_audio(
                 paired[name] = Pairing(audio[found], is_guess=found in claimed)
     if neighbours_of:
         paired |= _in_neighbours([n for n in annotations if n not in paired], neighbours_of)
-    left = (name for name in annotations if name not in paired and name in unreadable)
-    return paired | {name: Pairing(unreadable[name]) for name in left}
+    left = [name for name in annotations if name not in paired]
+    unreadable = _index(files, _UNREADABLE_EXTENSIONS) if left else {}
+    return paired | {name: Pairing(unreadable[name]) for name in left if name in unreadable}
 
 
 def audio_by_stem(files: Iterable[str]) -> dict[str, list[str]]:
     """Return the audio among some files, by its stem in lower case."""
     sounds = defaultdict(list)
     for (_, stem), path in _index(files).items():
-        if split_name(path)[2] in AUDIO_EXTENSIONS:
-            sounds[stem.lower()].append(path)
+        sounds[stem.lower()].append(path)
     return sounds
 
 
@@ -78,11 +74,9 @@ def _unique(names: Iterable[Name], key: Callable[[Name], object]) -> dict[object
     return {shared: group[0] for shared, group in groups.items() if len(group) == 1}
 
 
-def _index(files: Iterable[str]) -> dict[Name, str]:
+def _index(files: Iterable[str], extensions: Sequence[str] = AUDIO_EXTENSIONS) -> dict[Name, str]:
     found = [(split_name(path), path) for path in files]
-    ranked = [
-        (_RANKED_EXTENSIONS.index(n[2]), n[:2], p) for n, p in found if n[2] in _RANKED_EXTENSIONS
-    ]
+    ranked = [(extensions.index(n[2]), n[:2], p) for n, p in found if n[2] in extensions]
     return {name: path for _, name, path in sorted(ranked, reverse=True)}
 
 
