@@ -13,7 +13,7 @@ from graphphon.readers.files import decode, read_bytes
 log = logging.getLogger(__name__)
 
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
-_DECIMAL = re.compile(r"\d*\.\d+(e[-+]?\d+)?|\d+e[-+]\d+", re.IGNORECASE)
+_DECIMAL = re.compile(r"\d*[.,]\d+(e[-+]?\d+)?|\d+e[-+]\d+", re.IGNORECASE)
 
 
 def read_dictionary(path: str, encoding: str | None = None) -> pd.DataFrame:
@@ -30,7 +30,7 @@ def read_dictionary(path: str, encoding: str | None = None) -> pd.DataFrame:
         entry = _without_comment(line).strip()
         if not entry:
             continue
-        word, *fields = entry.split("\t") if "\t" in entry else entry.split(maxsplit=1)
+        word, *fields = _fields(entry)
         while len(fields) > 1 and (_is_number(fields[0].strip()) or not fields[0].strip()):
             del fields[0]  # MFA's probabilities, in columns of their own
         if not (labels := " ".join(fields).split()):
@@ -41,6 +41,16 @@ def read_dictionary(path: str, encoding: str | None = None) -> pd.DataFrame:
         raise InputError(f"{path} has no entries. Each line needs a word and then its phones.")
     entries = zip(words, map(" ".join, _without_probabilities(forms)), strict=True)
     return pd.DataFrame(dict.fromkeys(entries).keys(), columns=["text", "labels"])
+
+
+def _fields(entry: str) -> list[str]:
+    if "\t" not in entry:
+        return entry.split(maxsplit=1)
+    # A spreadsheet may put a cell in quotes. One that only starts with a quote has a stress mark.
+    return [
+        field[1:-1].replace('""', '"') if len(field) > 2 and field[0] == field[-1] == '"' else field
+        for field in entry.split("\t")
+    ]
 
 
 def _without_comment(line: str) -> str:

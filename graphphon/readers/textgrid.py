@@ -5,6 +5,7 @@ them, such as `xmin =`, `item [1]:` or a `! comment`, is there for people.
 """
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import NoReturn
@@ -22,6 +23,8 @@ _TOKEN = re.compile(
     r'[^"!\[0-9.+-]*+(?:(?:\[[^\]\n"]*+\]?|![^\n\r]*+)[^"!\[0-9.+-]*+)*+'
     r'("[^"]*+(?:""[^"]*+)*+"?|[^\s"!]*+)'
 )
+# In the long form each token follows an equals sign, which is quicker to search for.
+_LONG_FORM_TOKEN = re.compile(r'= ("[^"]*+(?:""[^"]*+)*+"?|\S++)')
 _FIELD_WITHOUT_NUMBER = re.compile(r"\s*(xmin|xmax|number|time) *=(?!\s*[-+]?\.?\d)(.*)")
 _IS_POINTS = {"IntervalTier": False, "TextTier": True}
 
@@ -30,12 +33,22 @@ def parse_textgrid(data: bytes, encoding: str | None = None) -> Parsed:
     if data.startswith(BINARY_MARK):
         return Parsed(parse_binary_textgrid(data))
     text, guess = decode(data, encoding)
+    if _is_as_praat_writes_it(text):
+        with suppress(InputError):  # any fault is found again below, and explained
+            tiers, note = _grid(_Tokens(text, _LONG_FORM_TOKEN))
+            if note is None:
+                return Parsed(tiers, (guess,))
     try:
-        tiers, note = _grid(_Tokens(text))
+        tiers, note = _grid(_Tokens(text, _TOKEN))
     except InputError:
         _check_fields(text)
         raise
     return Parsed(tiers, (guess, note))
+
+
+def _is_as_praat_writes_it(text: str) -> bool:
+    """Say whether it is in the long form, with no comment and nothing after its last label."""
+    return "xmin = " in text[:100] and "!" not in text and text[-10:].rstrip().endswith('"')
 
 
 def _check_fields(text: str) -> None:
@@ -62,9 +75,9 @@ def _grid(tokens: "_Tokens") -> tuple[list[Tier], str | None]:
 
 
 class _Tokens:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, pattern: re.Pattern[str]) -> None:
         self._text = text
-        self._items: list[str] = _TOKEN.findall(text)
+        self._items: list[str] = pattern.findall(text)
         while self._items and not self._items[-1]:
             self._items.pop()
         self._at = 0
@@ -117,8 +130,8 @@ class _Tokens:
         return times.reshape(count, n_times), labels
 
     def fail(self, problem: str, *, back: int = 0) -> NoReturn:
-        match = next(islice(_TOKEN.finditer(self._text), self._at - back, None))
-        line = len(self._text[: match.start(1) + 1].splitlines())
+        match = next(islice(_TOKEN.finditer(self._text), self._at - back, None), None)
+        line = len(self._text[: match.start(1) + 1 if match else None].splitlines())
         raise InputError(f"line {line}: {problem}.")
 
     def _peek(self) -> str:

@@ -128,6 +128,7 @@ def test_a_time_that_is_no_number_is_named_with_its_line(time):
         ("a\t1\tAH0\ntea\t1\t0.2\t1\t1.5\tT IY1", ["AH0", "T IY1"]),
         ("a 1 AH0\ntea 0.5 T IY1\nkey K IY1", ["AH0", "T IY1", "K IY1"]),
         ("a\t1\neight\t1 t\nday\t1\td 1\ncart\tk # t", ["1", "1 t", "d 1", "k # t"]),
+        ('"a"\t"0,5"\t"AH0"\neight\t"e t', ["AH0", '"e t']),
         ("eight 1 t\nday d 1", ["1 t", "d 1"]),
         ("eight 1 1 t\nday 1 d 1", ["1 t", "d 1"]),
     ],
