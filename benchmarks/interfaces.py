@@ -47,7 +47,7 @@ STEPS = {
     "check": ("assert c.check()", "check s.gp"),
     "compact": ("c.compact(keep_days=0)", "compact s.gp --keep-days 0"),
 }
-_LOADED = "import graphphon as gp, graphphon.corpus.importing.run, graphphon.corpus.measures.named"
+_LOADED = "import graphphon as gp, graphphon.editing.importing.run, graphphon.measures.named"
 
 
 def at_size(folder, copies, seed):

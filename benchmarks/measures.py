@@ -97,7 +97,7 @@ def run(seed, scratch):
     def on(*chosen):
         path = gp.import_corpus(hours, next(stores)).path
         pinned = f"import os; os.sched_setaffinity(0, {chosen}); import graphphon as gp"
-        loaded = "import graphphon.corpus.measures.named"
+        loaded = "import graphphon.measures.named"
         return lambda: fresh(work, f"{pinned}; {loaded}; c = gp.open({str(path)!r})")[0]
 
     alone = on(first)()

@@ -61,7 +61,7 @@ def stored_stops(scratch, seed, n=100_000):
 def through_the_store(scratch, seed):
     tokens = stored_stops(scratch, seed).tokens()
     graph = tokens.similarity_graph()
-    arrays = graph.patterns, graph.design.talkers, graph.design.words
+    arrays = graph.linked.patterns, graph.linked.design.talkers, graph.linked.design.words
     ours = best_of(lambda: tokens.similarity_graph().eigenmap().coordinates, 2)
     theirs = best_of(lambda: eigenmap.fit(*arrays), 2)
     compare("`embed`, 100,000 stored patterns", ours, "fit on arrays", theirs, "1.5× as long")

@@ -12,7 +12,8 @@ from graphphon.errors import AnalysisError, GraphphonError, InputError, QueryErr
 
 if TYPE_CHECKING:
     from graphphon.acoustics.excitation import excitation_patterns
-    from graphphon.corpus.corpus import Corpus, import_corpus, open
+    from graphphon.corpus.corpus import Corpus, open
+    from graphphon.corpus.importing import import_corpus
     from graphphon.corpus.selection import Selection
     from graphphon.eigenmap.estimator import AlignedEigenmap
     from graphphon.exemplar.memory import ExemplarMemory
@@ -29,7 +30,7 @@ _HOMES = {
     "cluster": "parallel.executor",
     "demo_corpus": "studies.demo",
     "excitation_patterns": "acoustics.excitation",
-    "import_corpus": "corpus.corpus",
+    "import_corpus": "corpus.importing",
     "open": "corpus.corpus",
     "write_report": "report.page",
 }

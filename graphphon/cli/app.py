@@ -9,7 +9,16 @@ from typing import Annotated
 import typer
 
 import graphphon
-from graphphon.cli import analysing, importing, keeping, measuring, querying, studies
+from graphphon.cli import (
+    embedding,
+    importing,
+    keeping,
+    landmarks,
+    measuring,
+    perceiving,
+    querying,
+    studies,
+)
 from graphphon.errors import GraphphonError
 
 app = typer.Typer(
@@ -25,10 +34,11 @@ app.command()(importing.annotate)
 app.command()(importing.restructure)
 app.command()(querying.query)
 app.command()(querying.export)
-app.command()(measuring.landmarks)
+app.command()(landmarks.landmarks)
 app.command()(measuring.measure)
-app.command()(analysing.embed)
-app.command()(analysing.perceive)
+app.command()(embedding.embed)
+app.command()(perceiving.perceive)
+app.command()(keeping.provenance)
 app.command()(querying.report)
 app.add_typer(studies.reproduce, name="reproduce")
 for command in (keeping.check, keeping.relink, keeping.history, keeping.revert, keeping.compact):

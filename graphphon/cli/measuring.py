@@ -1,7 +1,6 @@
-"""Commands that measure audio."""
+"""The command that measures audio."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -20,28 +19,8 @@ from graphphon.cli.options import (
     window_from,
 )
 from graphphon.cli.output import check_output, emit
-from graphphon.errors import InputError
 
 _NAMES = "formants, pitch, intensity, moments, vot, excitation, dynamic or landmarks."
-
-
-def landmarks(
-    store: StorePath,
-    where: Where = None,
-    corrected: Annotated[
-        Path | None, option("Take corrections from exported TextGrids.", "DIR", "--from")
-    ] = None,
-    scheduler: Scheduler = None,
-) -> None:
-    """Detect the burst, voicing onset and vowel peak of stops before vowels."""
-    corpus = graphphon.open(store)
-    if corrected and where:
-        raise InputError("--from takes every correction in the TextGrids. Leave out --where.")
-    if corrected:
-        corpus.correct_landmarks(corrected)
-    else:
-        with graphphon.cluster(scheduler):
-            corpus.tokens(where).detect_landmarks()
 
 
 def measure(
@@ -62,6 +41,8 @@ def measure(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure tokens and store the values. A track is also printed, or saved with -o."""
+    from graphphon.query.nodes import WHO
+
     check_output(output, overwrite)
     options: dict[str, Any] = {"at": at and _times_from(at), "points": points, "step": step}
     is_track = points is not None or step is not None or isinstance(options["at"], list)
@@ -75,7 +56,7 @@ def measure(
         else:
             paths = tokens.measure(name, **given).paths
             paths += tokens.normalize(*paths, method=normalize).paths if normalize else []
-            table = tokens.rows("id, talker, word, phone", *paths) if output else None
+            table = tokens.rows(*WHO, *paths) if output else None
     if table is not None:
         emit(table, output, overwrite)
 

@@ -11,6 +11,7 @@ import graphphon
 from graphphon.cli.options import Output, Overwrite, StorePath, Where, flag, option
 from graphphon.cli.output import check_output, emit
 from graphphon.errors import QueryError
+from graphphon.store.algorithms import current_algorithm
 
 
 def info(store: StorePath, as_json: Annotated[bool, flag("--json", "Print JSON.")] = False) -> None:
@@ -26,6 +27,8 @@ def info(store: StorePath, as_json: Annotated[bool, flag("--json", "Print JSON."
             print(textwrap.fill(names, 100, initial_indent=lead, subsequent_indent=" " * len(lead)))
     for measure in census["measures"]:
         settings = ", ".join(f"{key}={value}" for key, value in measure["parameters"].items())
+        if measure["algorithm"] < current_algorithm(measure["name"]):
+            settings += "; an earlier algorithm"
         print(
             f"Measure {measure['name']} ({settings}): {measure['count']:,} {measure['node']} nodes"
         )
@@ -60,6 +63,8 @@ def query(
     overwrite: Overwrite = False,
 ) -> None:
     """Select nodes and print or save a table of them."""
+    from graphphon.corpus.unwrapping import node_set
+
     check_output(output, overwrite)
     narrowing = where is not None or sample is not None or member is not None or save or explain
     if [bool(narrowing or nodes or select or step), sql is not None, cypher is not None].count(
@@ -84,7 +89,8 @@ def query(
         selection = selection if sample is None else selection.sample(sample, seed=seed)
         if explain:
             return print(selection.explain(select))
-        statement = selection.query(select)
+        statement = node_set(selection).query(select)
+        corpus.database.warn(statement.warnings)
         if save:
             selection.save(save)
     with corpus.database.batches(statement) as rows:

@@ -1,1 +1,1 @@
-"""`Corpus` and `Selection`, and the measures and models that are derived from them by query."""
+"""The public objects. They document and delegate."""

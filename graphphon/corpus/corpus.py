@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
+import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphphon.errors import counted
-from graphphon.schema import EDGES, NODES, node_type
+from graphphon.schema import node_type
+from graphphon.store.folder import conflict_copies, conflict_message
 from graphphon.store.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from graphphon.corpus.importing.summary import ImportSummary
     from graphphon.corpus.memory import Memory
     from graphphon.corpus.selection import Selection
     from graphphon.corpus.sequences import Sequences
     from graphphon.corpus.space import Space
-    from graphphon.corpus.upkeep.checkup import Checkup
+    from graphphon.editing.importing.summary import ImportSummary
     from graphphon.plots.html import Html
+    from graphphon.provenance.account import Provenance
+    from graphphon.provenance.checkup import Checkup
     from graphphon.query.cypher import Cypher
     from graphphon.query.database import Database, Query
+    from graphphon.query.nodes import NodeSet
+
+log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
@@ -41,9 +48,27 @@ class Corpus:
 
     @cached_property
     def database(self) -> Database:
-        from graphphon.query.database import Database
+        from graphphon.provenance.judge import open_database
 
-        return Database(self.path)
+        return open_database(self.store)
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        """Make the changes inside one commit, which also records what they have outdated."""
+        with self.store.atomic():
+            yield
+            self._refresh()
+
+    def _refresh(self) -> None:
+        if self.store.snapshot().manifest.derivations():
+            from graphphon.provenance.refreshing import refresh
+
+            refresh(self.database)
+
+    def _all(self, node: str = "Token") -> NodeSet:
+        from graphphon.query.nodes import NodeSet
+
+        return NodeSet.all(self.database, node)
 
     def tokens(self, condition: str | None = None, /, **parameters: Any) -> Selection:
         """Select spoken phones, as in `corpus.tokens("phone = $p AND word_initial", p="T")`."""
@@ -53,7 +78,7 @@ class Corpus:
         """Select nodes of any type, or the edges of a many-to-many relation such as NEIGHBOR."""
         from graphphon.corpus.selection import Selection
 
-        return Selection(self, node_type(node, among=NODES | EDGES)).where(condition, **parameters)
+        return Selection(self, self._all(node)).where(condition, **parameters)
 
     def sequences(self, *steps: str, nodes: str = "Token", **parameters: Any) -> Sequences:
         """Match nodes in a row. A step is a condition, or a wildcard: `*`, `*{2}` or `*{0,3}`.
@@ -66,7 +91,7 @@ class Corpus:
 
     def sql(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
         """Run one SELECT over a view for each node type and each edge type."""
-        from graphphon.export.frames import to_frame
+        from graphphon.schema.frames import to_frame
 
         return to_frame(self.database.table_within_memory(self.sql_query(statement, **parameters)))
 
@@ -77,7 +102,7 @@ class Corpus:
 
     def cypher(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
         """Run one read-only Cypher statement, on a copy that follows the store."""
-        from graphphon.export.frames import to_frame
+        from graphphon.schema.frames import to_frame
 
         return to_frame(self._cypher.run(self.store.snapshot(), statement, parameters))
 
@@ -105,13 +130,13 @@ class Corpus:
             replace: let these values take the place of different ones that the nodes have.
             sheet: which sheet of a workbook, where several hold tables.
         """
-        from graphphon.corpus.annotating import annotate
+        from graphphon.editing.annotating import annotate
 
         annotate(self.store, node_type(node), table, key=key, replace=replace, sheet=sheet)
 
     def remove_property(self, node: str, *names: str) -> None:
         """Remove properties that a table brought, or subsets."""
-        from graphphon.corpus.annotating import remove
+        from graphphon.editing.annotating import remove
 
         remove(self.store, node_type(node), names)
 
@@ -124,48 +149,72 @@ class Corpus:
         replace: bool = False,
     ) -> None:
         """Change the pause, onsets or dictionary, as if they had been given to `import_corpus`."""
-        from graphphon.corpus.importing.run import read_structure_options, restructure
+        from graphphon.editing.importing.run import read_structure_options, restructure
 
-        restructure(self.store, read_structure_options(pause, onsets, dictionary), replace=replace)
+        options = read_structure_options(pause, onsets, dictionary)
+        with self._editing():
+            restructure(self.store, options, replace=replace)
 
     def correct_landmarks(self, textgrids: PathLike) -> None:
         """Take in the landmarks that were moved, added or removed in exported TextGrids."""
-        from graphphon.corpus.corrections import correct_landmarks
+        from graphphon.editing.corrections import correct_landmarks
 
-        correct_landmarks(self, Path(textgrids).expanduser())
+        with self._editing():
+            correct_landmarks(self._all(), Path(textgrids).expanduser())
 
     def space(self, name: str) -> Space:
         """Open a saved eigenmap."""
-        from graphphon.corpus.saved_space import load_space
+        from graphphon.corpus.space import Space
+        from graphphon.models.saved_space import load_space
 
-        return load_space(self, name)
+        return Space(self, load_space(self.database, name))
 
     def memory(self, name: str) -> Memory:
         """Open a saved exemplar memory."""
-        from graphphon.corpus.saved_memory import load_memory
+        from graphphon.corpus.memory import Memory
+        from graphphon.models.saved_memory import load_memory
 
-        return load_memory(self, name)
+        return Memory(self, load_memory(self.database, name))
 
     def info(self) -> dict[str, Any]:
         """Return counts of nodes and edges, their properties, and the saved measures and models."""
-        from graphphon.corpus.census import census
+        from graphphon.provenance.census import census
 
-        return census(self.store.snapshot())
+        snapshot = self.store.snapshot()
+        return census(snapshot, lambda name: self.database.judge.is_outdated(snapshot, name))
+
+    def provenance(self, name: str) -> Provenance:
+        """Say how a path's values, a space or a memory were made.
+
+        Args:
+            name: a path such as "F1_z", "vot" or "talker.gender", or a saved model's name.
+
+        Returns:
+            Its `selection`, `settings`, `versions`, the tokens `left_out` and why, and a `methods`
+            paragraph with its `citations`. Printing it shows all of that.
+
+        >>> print(corpus.provenance("F1_z").methods)
+        """
+        from graphphon.provenance.account import account_of
+
+        with self.store.reading():
+            return account_of(self.database, name)
 
     def check(self) -> Checkup:
         """Verify checksums, schemas, references and audio. The result is true if all is well."""
-        from graphphon.corpus.upkeep.checkup import check
+        from graphphon.provenance.checkup import check
 
-        return check(self.store.snapshot())
+        return check(self.database)
 
     def relink(self, folder: PathLike) -> None:
         """Look for missing audio under a folder. A file is taken only if it is unchanged."""
-        from graphphon.corpus.upkeep.relinking import relink
+        from graphphon.editing.relinking import relink
 
-        relink(self.store, Path(folder).expanduser())
+        with self._editing():
+            relink(self.store, Path(folder).expanduser())
 
     def history(self) -> pd.DataFrame:
-        """Return each kept commit, its time in UTC, and what it changed."""
+        """Return each kept commit, its time in UTC, and what it did."""
         import pandas as pd
 
         from graphphon.store.history import history
@@ -182,13 +231,20 @@ class Corpus:
         """Merge small files, and delete orphans and the states that ended longer ago than this."""
         from graphphon.store.history import compact
 
-        compact(self.store, keep_days)
+        compact(self.store, keep_days, after_merging=self._refresh)
 
     def play(self, tokens: Selection | pd.DataFrame, *, most: int = 10) -> Html:
         """Return a notebook table of the first tokens, each with a player. Rows need an `id`."""
-        from graphphon.corpus.views.cards import players
+        import pandas as pd
 
-        return players(self, tokens, most)
+        from graphphon.corpus.unwrapping import node_set
+        from graphphon.query.nodes import WHO
+        from graphphon.views.cards import players
+
+        rows = (
+            tokens if isinstance(tokens, pd.DataFrame) else node_set(tokens).as_tokens().rows(*WHO)
+        )
+        return players(self._all(), rows, most)
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
         """Draw the node types that this corpus has, with their counts and relations."""
@@ -198,9 +254,9 @@ class Corpus:
         return plot_schema(census["nodes"], census["relations"], ax=ax)
 
     def _repr_html_(self) -> str:
-        from graphphon.corpus.views.cards import corpus_card
+        from graphphon.views.cards import corpus_card
 
-        return corpus_card(self)
+        return corpus_card(self._all(), self.info())
 
     def __repr__(self) -> str:
         snapshot = self.store.snapshot()
@@ -212,74 +268,17 @@ class Corpus:
 
 def open(store: PathLike, *, commit: int | None = None) -> Corpus:
     """Open a store. Each query sees its latest state, or with `commit`, that one, to read only."""
-    return Corpus(Store(store, commit=commit))
+    corpus = Corpus(open_store(store, commit=commit))
+    if copies := conflict_copies(corpus.path):
+        log.warning("In %s, %s", corpus.path.name, conflict_message(copies))
+    return corpus
 
 
-def import_corpus(
-    source: PathLike | pd.DataFrame,
-    store: PathLike,
-    *,
-    format: str | None = None,
-    audio: PathLike | None = None,
-    talker: str | int | None = None,
-    word_tier: str | None = None,
-    phone_tier: str | None = None,
-    vot_tier: str | None = None,
-    burst_tier: str | None = None,
-    prevoiced: str | None = None,
-    channel: int | None = None,
-    columns: Mapping[str, str] | None = None,
-    time_unit: str | None = None,
-    sheet: str | None = None,
-    pause: float | None = None,
-    onsets: Iterable[str] | None = None,
-    dictionary: PathLike | None = None,
-    skip_bad: bool = False,
-    replace: bool = False,
-) -> Corpus:
-    """Read a corpus into a store, new or existing, in one commit. See docs/importing.md.
+def open_store(folder: PathLike, *, create: bool = False, commit: int | None = None) -> Store:
+    return Store(folder, create=create, commit=commit, upgrade=_upgrade)
 
-    Unchanged files are passed over. In changed ones, unchanged tokens keep their ids and all
-    that hangs on them. Options are remembered for each source. The summary is `last_import`.
 
-    Args:
-        source: a folder or file of annotations, or a token table.
-        store: the store's folder.
-        format: textgrid, elan, timit, buckeye, table or wav-stops, if not to be recognised.
-        audio: the folder that holds the audio, if it is not found.
-        talker: folder, tier, file, prefix, a number of characters, or a pattern with one group.
-        word_tier: the tier of words, if its name is not a usual one.
-        phone_tier: likewise for phones.
-        vot_tier: a tier whose intervals run from burst to voicing onset.
-        burst_tier: a tier whose points, or intervals' starts, are bursts.
-        prevoiced: the labels, with commas between, of VOT intervals that end at the burst: "neg".
-        channel: the channel for all talkers, from 1, in place of the one they are loudest on.
-        columns: a table's own names for known columns, such as {"speaker": "talker"}.
-        time_unit: of a table's times: "s" or "ms".
-        sheet: which sheet of a workbook, where several hold tables.
-        pause: the seconds of silence that end an utterance: 0.15.
-        onsets: the legal syllable onsets, such as ["S T R", "T"], in place of learned ones.
-        dictionary: a pronunciation dictionary in CMU or MFA form.
-        skip_bad: import the other files when some cannot be read.
-        replace: go ahead even if your own properties are lost with nodes that no longer exist.
-    """
-    from graphphon.corpus.importing.run import run_import
+def _upgrade(store: Store) -> None:
+    from graphphon.models.upgrade import upgrade
 
-    reading = {
-        "format": format and format.lower(),
-        "audio": audio,
-        "talker": None if talker is None else str(talker),
-        "word_tier": word_tier,
-        "phone_tier": phone_tier,
-        "vot_tier": vot_tier,
-        "burst_tier": burst_tier,
-        "prevoiced": prevoiced,
-        "channel": channel,
-        "columns": columns and dict(columns),
-        "time_unit": time_unit,
-        "sheet": sheet,
-    }
-    structure = {"pause": pause, "onsets": onsets, "dictionary": dictionary}
-    opened = Store(store, create=True)
-    summary = run_import(opened, source, reading, structure, skip_bad=skip_bad, replace=replace)
-    return Corpus(Store(store), summary)
+    upgrade(store)

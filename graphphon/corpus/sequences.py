@@ -10,7 +10,9 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from graphphon.corpus.selection import Selection
+from graphphon.corpus.unwrapping import node_set
 from graphphon.errors import QueryError
+from graphphon.query.nodes import NodeSet
 from graphphon.query.syntax import Expression, check_used, parse_condition
 
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ class Sequences:
 
     @classmethod
     def of(cls, nodes: Selection, texts: Sequence[str], parameters: Mapping[str, Any]) -> Sequences:
-        if "next_id" not in nodes.node.columns or not texts:
+        if "next_id" not in node_set(nodes).node.columns or not texts:
             raise QueryError("a sequence needs steps, and nodes with a `next`: Token, WordToken…")
         wildcards = [_WILDCARD.fullmatch(text.strip()) for text in texts]
         steps = [
@@ -65,17 +67,15 @@ class Sequences:
             for shape in self.shapes
             for place in range(shape[number - 1])
         ]
-        return (
-            replace(self.nodes, conditions=alternatives)
-            if alternatives
-            else self.nodes.where("false")
-        )
+        if not alternatives:
+            return self.nodes.where("false")
+        return Selection(self.nodes.corpus, replace(node_set(self.nodes), conditions=alternatives))
 
     def table(self, *columns: str) -> pd.DataFrame:
         """Return each match's span, with any further paths from its first node."""
         import pandas as pd
 
-        key = {"Token": "phone", "WordToken": "word"}.get(self.nodes.node.name, "id")
+        key = {"Token": "phone", "WordToken": "word"}.get(node_set(self.nodes).node.name, "id")
         tables = []
         for shape in self.shapes:
             ways = ["next." * place for place in range(sum(shape))]
@@ -94,7 +94,7 @@ class Sequences:
     def __len__(self) -> int:
         return len(self.table())
 
-    def _anchored(self, shape: tuple[int, ...], anchor: int) -> Selection:
+    def _anchored(self, shape: tuple[int, ...], anchor: int) -> NodeSet:
         """Return the nodes that stand at one place, from 0, in a match of this shape."""
 
         def at(place: int, condition: Expression) -> Expression:
@@ -103,4 +103,6 @@ class Sequences:
 
         exists, places = parse_condition("id IS NOT NULL", {}), accumulate((0, *shape))
         parts = [at(place, step) for step, place in zip(self.steps, places, strict=False) if step]
-        return replace(self.nodes, conditions=[[*parts, at(0, exists), at(sum(shape) - 1, exists)]])
+        return replace(
+            node_set(self.nodes), conditions=[[*parts, at(0, exists), at(sum(shape) - 1, exists)]]
+        )

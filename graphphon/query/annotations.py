@@ -1,16 +1,20 @@
 """The path `annotation.<tier>`: the label that a stretch of speech lies in."""
 
 from graphphon.errors import QueryError, suggestion
-from graphphon.query.database import Database, Query, literal, scan
-from graphphon.store.snapshot import Snapshot
+from graphphon.query.context import Context
+from graphphon.query.database import Query, literal
 
 
-def containing_annotation(snapshot: Snapshot, database: Database, node: str, tier: str) -> str:
+def containing_annotation(context: Context, node: str, tier: str) -> str:
     """Return SQL for `(id, label)`: the interval around each node's midpoint, or a point in it.
 
     A tier that is a talker's own applies to that talker alone. Of two that fit, the later counts.
     """
-    annotations, nodes = scan(snapshot, "Annotation"), scan(snapshot, node)
+    annotations, nodes, database = (
+        context.table("Annotation"),
+        context.table(node),
+        context.database,
+    )
     tiers = [name for (name,) in database.rows(Query(f"SELECT DISTINCT tier FROM {annotations}"))]
     if not (named := [name for name in tiers if name.casefold() == tier.casefold()]):
         raise QueryError(f"there is no annotation tier {tier!r}. {suggestion(tier, sorted(tiers))}")

@@ -69,7 +69,8 @@ class Cypher:
 
     def _copy(self, snapshot: Snapshot, ladybug: ModuleType) -> Any:
         folder = user_cache_path("graphphon") / _digest(bytes(snapshot.root))
-        path = folder / _digest(msgspec.json.encode([snapshot.manifest, ladybug.__version__]))
+        state = [snapshot.manifest, self._database.judge.changed_audio(snapshot)]
+        path = folder / _digest(msgspec.json.encode([state, ladybug.__version__]))
         if self._open is None or self._open[0] != path:
             self._open = None
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 import glob
+import hashlib
 import logging
 import os
 import re
 import tempfile
-import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import duckdb
 
-from graphphon.errors import QueryError, StoreError, listing
+from graphphon.errors import QueryError, StoreError
 from graphphon.parallel.memory import check_fits
 from graphphon.schema import TABLES
 from graphphon.schema.model import Type
-from graphphon.store.audio_files import STAMPED, audio_states
 from graphphon.store.manifest import File, Side
 from graphphon.store.snapshot import Snapshot
+from graphphon.store.store import Store
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from graphphon.store.ids import Ids
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +57,19 @@ def scan(snapshot: Snapshot, table: str | Side) -> str:
         files, columns = table.files, {"id": "integer", **table.columns}
     else:
         files, columns = snapshot.files(table), TABLES[table].columns
+    filled = [frozenset(file.filled) for file in files]
+    # A file may be older than a column, so only those that hold values are asked for.
+    listed = ", ".join(
+        quoted(name)
+        if any(name in own for own in filled)
+        else f"NULL::{SQL_TYPES[kind]} AS {quoted(name)}"
+        for name, kind in columns.items()
+    )
     if not files:
-        nulls = (f"NULL::{SQL_TYPES[kind]} AS {quoted(name)}" for name, kind in columns.items())
-        return f"(SELECT {', '.join(nulls)} WHERE false)"
-    paths = (literal(glob.escape(str(snapshot.locate(file)))) for file in files)
-    return f"read_parquet([{', '.join(paths)}], hive_partitioning = false)"
+        return f"(SELECT {listed} WHERE false)"
+    paths = ", ".join(literal(glob.escape(str(snapshot.locate(file)))) for file in files)
+    options = f"hive_partitioning = false, union_by_name = {len(set(filled)) > 1}"
+    return f"(SELECT {listed} FROM read_parquet([{paths}], {options}))"
 
 
 @dataclass
@@ -72,11 +81,27 @@ class Query:
     tables: dict[str, pa.Table] = field(default_factory=dict)
     views: dict[str, str] = field(default_factory=dict)
     bytes_per_row: int = 0
+    paths: set[str] = field(default_factory=set)
+    """The tables and properties that it reads, such as `Talker` and `Talker.gender`."""
+    warnings: list[str] = field(default_factory=list)
+    """What the user should know of the stored values that it reads."""
+
+
+class Judge(Protocol):
+    """Says which stored results no longer hold. `provenance` has the one that is used."""
+
+    def outdated_rows(self, snapshot: Snapshot, side: Side) -> Ids: ...
+
+    def outdated_landmarks(self, snapshot: Snapshot, kind: str) -> Ids: ...
+
+    def is_outdated(self, snapshot: Snapshot, name: str) -> bool: ...
+
+    def changed_audio(self, snapshot: Snapshot) -> dict[int, str]: ...
 
 
 class Database:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, store: Store, judge_for: Callable[[Database], Judge]) -> None:
+        self.store, self.judge, root = store, judge_for(self), store.root
         spill = os.path.join(tempfile.gettempdir(), f"graphphon-{uuid.uuid4().hex}")
         self._connection = duckdb.connect(
             config={
@@ -95,7 +120,7 @@ class Database:
         )
         self._kinds: dict[Sequence[str], frozenset[str]] = {}
         self._warned: set[tuple[int, str]] = set()
-        self._audio_checked_until = 0.0
+        self._id_tables: set[str] = set()
 
     def table(self, query: Query) -> pa.Table:
         with self._running(query) as result:
@@ -131,25 +156,24 @@ class Database:
             self._kinds[key] = frozenset(kind for (kind,) in kinds)
         return self._kinds[key]
 
-    def warn(self, snapshot: Snapshot, message: str) -> None:
-        """Say something once for each state of the store."""
-        if (key := (snapshot.manifest.commit, message)) not in self._warned:
-            self._warned.add(key)
-            log.warning("%s", message)
+    def id_table(self, ids: Ids) -> str:
+        """Return the name of a table in memory whose column `id` has these values."""
+        import pyarrow as pa
 
-    def check_audio(self, snapshot: Snapshot) -> None:
-        """Warn if audio has changed, looking no more often than takes a tenth of the time."""
-        started = time.monotonic()
-        if started < self._audio_checked_until:
-            return
-        rows = self.rows(Query(f"SELECT {', '.join(STAMPED)} FROM {scan(snapshot, 'Recording')}"))
-        if changed := audio_states(snapshot, rows).changed:
-            self.warn(
-                snapshot,
-                f"The audio of {listing(changed.values(), most=2)} has changed, so measures and "
-                "models of it are out of date. Measure again.",
-            )
-        self._audio_checked_until = started + 10 * (time.monotonic() - started)
+        name = f"ids_{hashlib.sha256(ids.tobytes()).hexdigest()[:20]}"
+        if name not in self._id_tables:
+            with self._connection.cursor() as cursor:
+                cursor.register("given", pa.table({"id": ids}))
+                cursor.execute(f"CREATE TABLE IF NOT EXISTS {name} AS FROM given")
+            self._id_tables.add(name)
+        return name
+
+    def warn(self, messages: Sequence[str]) -> None:
+        """Say each thing once for each state of the store."""
+        for message in messages:
+            if (key := (self.store.snapshot().manifest.commit, message)) not in self._warned:
+                self._warned.add(key)
+                log.warning("%s", message)
 
     @contextmanager
     def _running(self, query: Query) -> Iterator[duckdb.DuckDBPyRelation]:
@@ -167,7 +191,7 @@ class Database:
         message = re.split(r"\n\s*(?:LINE \d|Candidate functions)", str(error))[0].strip()
         if isinstance(error, duckdb.OutOfMemoryException):
             return QueryError("the query does not fit in memory. Select fewer rows or columns.")
-        if str(self._root) in message and not isinstance(error, duckdb.PermissionException):
+        if str(self.store.root) in message and not isinstance(error, duckdb.PermissionException):
             return StoreError(f"a file of the store is damaged. {message}")
         return QueryError(f"the query cannot be run. {message}")
 

@@ -1,17 +1,15 @@
 """From a path to a column, adding only the joins that it needs."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass
 from typing import NoReturn
 
 from graphphon.errors import QueryError, suggestion
 from graphphon.query.annotations import containing_annotation
-from graphphon.query.database import Database, Query, quoted, scan
+from graphphon.query.context import Context
+from graphphon.query.database import quoted
 from graphphon.query.syntax import Steps
-from graphphon.schema import LANDMARK_KINDS, NODES, Node, Relation, to_many
+from graphphon.schema import LANDMARK_KINDS, NODES, Node, Property, Relation, to_many
 from graphphon.schema.model import Type
-from graphphon.store.manifest import Side
 from graphphon.store.snapshot import Snapshot
 
 _WAYS_TO_FILL = {
@@ -34,27 +32,8 @@ class Column:
     sql: str
     type: Type
     is_word: bool = False
-    otherwise: tuple[Steps, str] | None = None
-    """Where and how to compute the value if none is stored."""
-
-
-@dataclass
-class Context:
-    """What the scopes of one query share."""
-
-    snapshot: Snapshot
-    database: Database
-    query: Query = field(default_factory=Query)
-    aliases: Iterator[str] = field(default_factory=lambda: (f"t{n}" for n in count()))
-
-    def check_up_to_date(self, side: Side) -> None:
-        """Warn of stored values that no longer follow from the corpus."""
-        result = self.snapshot.manifest.results.get(side.name)
-        if side.kind == "result" and result and result.stale:
-            self.database.warn(
-                self.snapshot, f"The {result.kind} {side.name!r} is out of date. Fit it again."
-            )
-        self.database.check_audio(self.snapshot)
+    computed: tuple[Steps, Property] | None = None
+    """The way to a property that has a formula, for where no value is stored."""
 
 
 class Scope:
@@ -62,12 +41,12 @@ class Scope:
 
     def __init__(self, context: Context, node: Node) -> None:
         self.context, self.node, self._snapshot = context, node, context.snapshot
-        self.alias = next(context.aliases)
+        self.alias, self._rows = next(context.aliases), context.table(node.name)
         self._joins: dict[object, tuple[str, str]] = {}
 
     def sql(self) -> str:
         joins = (f"\nLEFT JOIN {clause}" for _, clause in self._joins.values())
-        return f"{scan(self._snapshot, self.node.name)} AS {self.alias}{''.join(joins)}"
+        return f"{self._rows} AS {self.alias}{''.join(joins)}"
 
     def column(self, steps: Steps) -> Column:
         node, alias = self.node, self.alias
@@ -86,7 +65,7 @@ class Scope:
                 node, key = NODES[relation.target], f"{alias}.{relation.column}"
                 if (rest or (node.key,)) == ("id",):
                     return Column(key, "integer")
-                alias = self.join(scan(self._snapshot, node.name), f"{{}}.id = {key}")
+                alias = self.join(self.context.table(node.name), f"{{}}.id = {key}")
             else:
                 self._unknown(node, steps, at)
         return self._property(node, alias, node.key, steps) or self._unknown(node, (node.key,), 0)
@@ -103,27 +82,22 @@ class Scope:
             node = NODES[relation.target]
         if not steps or node.name not in _UNIQUELY_NAMED:
             return None
-        key, names = self.column((*steps, "id")).sql, scan(self._snapshot, node.name)
+        key, names = self.column((*steps, "id")).sql, self.context.table(node.name)
         return key, f"(SELECT {node.key} FROM {names} AS named WHERE named.id = {key})"
 
     def _property(self, node: Node, alias: str, name: str, way: Steps) -> Column | None:
         """Return a property from wherever it is kept. The user's own values come first."""
         folded, places, measured = name.casefold(), [], []
-        for side in self._snapshot.sides(node.name):
-            for own, kind in side.columns.items():
-                if own.casefold() == folded and side.files:
-                    joined = self.join(scan(self._snapshot, side), f"{{}}.id = {alias}.id")
-                    is_member = f"({joined}.id IS NOT NULL)"
-                    value = is_member if side.kind == "subset" else f"{joined}.{quoted(own)}"
-                    if side.kind == "measure":
-                        measured.append((f"WHEN {is_member} THEN {value}", kind))
-                    else:
-                        places.append((value, kind))
-                    if side.kind in ("measure", "result"):
-                        self.context.check_up_to_date(side)
-        if measured:  # the latest measure of a node speaks for it, even if it found no value
-            cases = (case for case, kind in measured if kind == measured[0][1])
-            places.append((f"CASE {' '.join(cases)} END", measured[0][1]))
+        for side, rows in self.context.sides(node.name, name):
+            own = side.column_named(name) or name
+            joined, kind = self.join(rows, f"{{}}.id = {alias}.id"), side.columns[own]
+            is_member, value = f"({joined}.id IS NOT NULL)", f"{joined}.{quoted(own)}"
+            if side.kind == "measure":
+                measured.append((f"WHEN {is_member} THEN {value}", kind))
+            else:
+                places.append((is_member if side.kind == "subset" else value, kind))
+        if measured:  # the latest tuning of a node speaks for it, even if it found no value
+            places.append((f"CASE {' '.join(case for case, _ in measured)} END", measured[0][1]))
         declared = next((own for own in node.properties if own.name == folded), None)
         is_stored = self._snapshot.is_filled(node.name, folded) or not self._snapshot.count(
             node.name
@@ -131,35 +105,31 @@ class Scope:
         if declared and is_stored:
             places.append((f"{alias}.{quoted(folded)}", declared.type))
         if declared and declared.otherwise:
-            return Column(
-                places[0][0] if places else "", declared.type, False, (way, declared.otherwise)
-            )
+            return Column(places[0][0] if places else "", declared.type, False, (way, declared))
         if not places:
             return _unfilled(node, folded) if declared else None
 
         kinds = {kind for _, kind in places}
-        kind = (
-            kinds.pop()
-            if len(kinds) == 1
-            else "number"
-            if kinds == {"integer", "number"}
-            else "text"
-        )
+        if len(kinds) == 1:
+            kind = kinds.pop()
+        else:
+            kind = "number" if kinds == {"integer", "number"} else "text"
         terms = [sql if kind != "text" or own == kind else f"{sql}::VARCHAR" for sql, own in places]
         sql = terms[0] if len(terms) == 1 else f"coalesce({', '.join(terms)})"
         return Column(sql, kind, is_word=(node.name, folded) == ("Word", "text"))
 
     def _landmark(self, token: str, kind: str) -> str:
+        rows = self.context.landmarks((kind,))
         if kind not in self.context.database.landmark_kinds(self._snapshot):
             _unfilled(NODES["Token"], kind)
-        landmarks = f"FROM {scan(self._snapshot, 'Landmark')} WHERE kind = '{kind}'"
+        landmarks = f"FROM {rows} WHERE kind = '{kind}'"
         if self._snapshot.is_filled("Landmark", "confidence"):  # some are detected or corrected
             best_first = "PARTITION BY token_id ORDER BY source = 'detected', source_id NULLS FIRST"
             landmarks += f" QUALIFY row_number() OVER ({best_first}) = 1"
         return self.join(f"({landmarks})", f"{{}}.token_id = {token}.id")
 
     def _annotation(self, node: Node, alias: str, tier: str) -> Column:
-        labels = containing_annotation(self._snapshot, self.context.database, node.name, tier)
+        labels = containing_annotation(self.context, node.name, tier)
         return Column(f"{self.join(labels, f'{{}}.id = {alias}.id')}.label", "text")
 
     def join(self, rows: str, condition: str) -> str:

@@ -8,10 +8,11 @@ from dataclasses import replace
 from sqlglot import exp
 
 from graphphon.errors import QueryError
+from graphphon.query.context import Context
 from graphphon.query.database import Query, quoted
-from graphphon.query.paths import Context, Scope, UnfilledError
+from graphphon.query.paths import Scope, UnfilledError
 from graphphon.query.syntax import Expression, Steps, parse_columns, steps_of
-from graphphon.query.translate import check_condition, translate
+from graphphon.query.translate import NULL, check_condition, translate
 from graphphon.schema import LANDMARK_KINDS, Node
 
 Conditions = Sequence[Sequence[Expression]]
@@ -25,8 +26,6 @@ def select(
     node: Node,
     conditions: Conditions,
     columns: Sequence[Expression],
-    *,
-    unfilled_as_null: bool = False,
 ) -> Query:
     """Return rows in corpus order. With aggregates, the other columns group and order them."""
     scope = Scope(context, node)
@@ -49,11 +48,11 @@ def select(
                 continue
             value = translate(column, scope)
         except UnfilledError:
-            if not unfilled_as_null:
+            if not context.unfilled_as_null:
                 raise
             selected[place] = "NULL::DOUBLE"
             continue
-        selected[place] = value.sql
+        selected[place] = "NULL::DOUBLE" if value.sql == NULL else value.sql
         width += _BYTES.get(value.type or "", 8)
         aggregated |= value.is_aggregate
         groups |= {} if value.is_aggregate else {place: str(place)}
@@ -95,7 +94,7 @@ def default_columns(context: Context, node: Node) -> list[Expression]:
     columns = []
     for column in parse_columns(", ".join(["id"] * ("id" in node.columns) + [*node.shown]), {}):
         with suppress(UnfilledError):
-            translate(column, Scope(context, node))
+            translate(column, Scope(replace(context, unfilled_as_null=False), node))
             columns.append(column)
     return columns
 

@@ -1,7 +1,7 @@
 """Parsing selections: SQL expressions whose names are paths."""
 
-import reprlib
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -11,9 +11,11 @@ from sqlglot import exp
 from sqlglot.tokens import TokenType
 
 from graphphon.errors import QueryError, listing
+from graphphon.query.values import is_many, plain
 
 Steps = tuple[str, ...]
 
+_MOST_SHOWN = 30
 _OPENING = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE}
 _CLOSING = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE}
 _MORE_AGGREGATES = {"mad", "mode", "geomean", "entropy", "product", "mean", "some", "every"}
@@ -30,9 +32,7 @@ class Expression:
     """Where its paths start from, if not from the selected node itself."""
 
     def __str__(self) -> str:
-        values = ", ".join(
-            f"${name} = {reprlib.repr(value)}" for name, value in self.parameters.items()
-        )
+        values = ", ".join(f"${name} = {_shown(value)}" for name, value in self.parameters.items())
         at = f"at {'.'.join(self.start)}: " if self.start else ""
         return f"{at}{self.text}{f' with {values}' if values else ''}"
 
@@ -41,6 +41,13 @@ class Expression:
         if isinstance(self.tree, exp.Alias):
             return self.tree.alias
         return ".".join(steps) if (steps := steps_of(self.tree)) else self.text
+
+
+def _shown(value: Any) -> str:
+    if is_many(value):
+        first = ", ".join(map(repr, plain(value[:_MOST_SHOWN])))
+        return f"[{first}, … {len(value):,} in all]" if len(value) > _MOST_SHOWN else f"[{first}]"
+    return repr(value)
 
 
 def parse_condition(text: str, parameters: Mapping[str, Any]) -> Expression:
@@ -144,4 +151,4 @@ def _with_parameters(text: str, tree: exp.Expr, parameters: Mapping[str, Any]) -
     names = {node.name for node in tree.find_all(exp.Placeholder)}
     if missing := sorted(names - parameters.keys()):
         raise QueryError(f"no value was given for {listing(f'${name}' for name in missing)}.")
-    return Expression(text, tree, {name: parameters[name] for name in names})
+    return Expression(text, tree, {name: copy(plain(parameters[name])) for name in sorted(names)})

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from graphphon.errors import QueryError
 from graphphon.phones.labels import word_text
-from graphphon.query.paths import Scope, UnfilledError, landmark_step, relation_named
+from graphphon.query.paths import Column, Scope, UnfilledError, landmark_step, relation_named
 from graphphon.query.syntax import (
     Expression,
     Steps,
@@ -16,9 +16,10 @@ from graphphon.query.syntax import (
     paths_in,
     steps_of,
 )
-from graphphon.query.values import bound, check_comparison, fold_words, plain
+from graphphon.query.values import bound, check_comparison, fold_words, is_many, plain
 from graphphon.schema import NODES, Node, Relation, to_many
 
+NULL = "NULL"
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
 
 
@@ -30,8 +31,7 @@ class Translated:
 
 
 def translate(expression: Expression, scope: Scope) -> Translated:
-    parameters = {name: plain(value) for name, value in expression.parameters.items()}
-    translator = _Translator((((), scope),), expression.start, parameters)
+    translator = _Translator((((), scope),), expression.start, dict(expression.parameters))
     try:
         tree = translator.finished(expression.tree.unalias().copy())
     except RecursionError:
@@ -64,16 +64,13 @@ class _Translator:
 
     def _column(self, steps: Steps) -> exp.Expr:
         scope, rest = self._within((*self.start, *steps))
-        column = scope.column(rest or (scope.node.key,))
-        sql = column.sql
-        if column.otherwise:
-            way, formula = column.otherwise
-            try:
-                computed = translate(replace(parse_condition(formula, {}), start=way), scope).sql
-                sql = f"coalesce({sql}, {computed})" if sql else computed
-            except UnfilledError:
-                if not sql:
-                    raise
+        try:
+            column = scope.column(rest or (scope.node.key,))
+        except UnfilledError:
+            if not scope.context.unfilled_as_null:
+                raise
+            return exp.var(NULL)
+        sql = _with_formula(column, scope)
         node = exp.var(sql)
         node.meta.update(path=".".join(steps), type=column.type, is_word=column.is_word)
         return node
@@ -153,12 +150,30 @@ class _Translator:
         if isinstance(node, exp.Placeholder):
             value = self.parameters[node.name]
             sql = bound(value, self.scopes[0][1].context.query, fold=fold)
-            is_list = isinstance(value, list) and not isinstance(node.parent, exp.In)
+            is_list = is_many(value) and not isinstance(node.parent, exp.In)
             array = "ARRAY({})" if sql.startswith("SELECT") else "[{}]"
             return exp.var(array.format(sql) if is_list else sql)
         if isinstance(node, exp.Literal) and node.is_string:
             return exp.Literal.string(word_text(node.name) if fold else plain(node.name))
         return node
+
+
+def _with_formula(column: Column, scope: Scope) -> str:
+    """Return SQL for a column's stored value, with its formula's where it has one."""
+    if not column.computed:
+        return column.sql
+    way, declared = column.computed
+
+    def sql_of(formula: str | None) -> str:
+        return translate(replace(parse_condition(formula or "false", {}), start=way), scope).sql
+
+    if not column.sql:
+        return f"({sql_of(declared.otherwise)})"
+    try:
+        computed, overruled = sql_of(declared.otherwise), sql_of(declared.overruled)
+    except UnfilledError:
+        return column.sql
+    return f"if({overruled}, {computed}, coalesce({column.sql}, {computed}))"
 
 
 def check_condition(kind: str | None, name: str | None) -> None:

@@ -18,6 +18,10 @@ _TEXTUAL = (exp.Lower, exp.Upper, exp.Left, exp.Right, exp.Substring, exp.DPipe,
 
 def plain(value: Any) -> Any:
     """Return a Python scalar or list for anything that NumPy, pandas or Arrow holds."""
+    if _is_id_array(value):
+        return value
+    if type(value).__name__ in ("Series", "Index") and value.dtype == "int64":
+        return plain(value.to_numpy())
     for method in ("to_pylist", "tolist"):
         if hasattr(value, method):
             return plain(getattr(value, method)())
@@ -26,6 +30,16 @@ def plain(value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, bytes):
         return [item if type(item) is int else plain(item) for item in value]
     return None if isinstance(value, float) and value != value else value
+
+
+def is_many(value: Any) -> bool:
+    return isinstance(value, list) or _is_id_array(value)
+
+
+def _is_id_array(value: Any) -> bool:
+    """A long array of integers is bound as it is: a Python list of a million takes too long."""
+    is_array = type(value).__name__ == "ndarray" and value.ndim == 1
+    return is_array and value.dtype.kind == "i" and len(value) > _LONGEST_INLINE_LIST
 
 
 def check_comparison(
@@ -61,7 +75,7 @@ def bound(value: Any, query: Query, *, fold: bool) -> str:
     """Return SQL that stands for a value, or for a list's members."""
     if fold:
         value = _folded(value)
-    if isinstance(value, list) and not 0 < len(value) <= _LONGEST_INLINE_LIST:
+    if is_many(value) and not 0 < len(value) <= _LONGEST_INLINE_LIST:
         import pyarrow as pa
 
         name = f"list{len(query.tables)}"
@@ -105,5 +119,7 @@ def _kinds(node: exp.Expr, parameters: Mapping[str, Any]) -> set[str]:
 def _shown(node: exp.Expr, parameters: Mapping[str, Any]) -> list[Any]:
     if isinstance(node, exp.Placeholder):
         value = parameters[node.name]
+        if _is_id_array(value):
+            return value[:_LONGEST_INLINE_LIST].tolist()
         return value if isinstance(value, list) else [value]
     return [node.meta.get("path") or (node.name if isinstance(node, exp.Literal) else node.sql())]

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from graphphon.errors import QueryError
+from graphphon.query.context import Context
 from graphphon.query.database import Database, Query, quoted, scan
-from graphphon.query.paths import Context, Scope, UnfilledError
+from graphphon.query.paths import Scope, UnfilledError
 from graphphon.query.select import path
 from graphphon.query.translate import translate
 from graphphon.query.values import plain
@@ -33,6 +34,7 @@ def node_view(snapshot: Snapshot, database: Database, node: Node, *, vectors: bo
             columns[f"table_{own}"] = columns.pop(own)
         columns[relation.column] = f"{scope.alias}.{relation.column}"
     listed = ", ".join(f"{sql} AS {quoted(name)}" for name, sql in columns.items())
+    database.warn(scope.context.query.warnings)
     return f"SELECT {listed} FROM {scope.sql()}"
 
 

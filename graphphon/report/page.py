@@ -13,15 +13,16 @@ import msgspec
 import pandas as pd
 
 from graphphon.corpus.corpus import Corpus
-from graphphon.corpus.upkeep.audio import current_states
-from graphphon.corpus.views import cards
-from graphphon.corpus.views.clips import clips
-from graphphon.corpus.views.linked import Scene
-from graphphon.corpus.views.spaces import draw_coverage
+from graphphon.corpus.unwrapping import node_set
 from graphphon.eigenmap.design import Design
 from graphphon.errors import AnalysisError, InputError, counted
 from graphphon.export.files import check_free, staged
 from graphphon.plots.html import picture, render
+from graphphon.provenance.audio import current_states
+from graphphon.views import cards
+from graphphon.views.clips import clips
+from graphphon.views.linked import Scene
+from graphphon.views.spaces import draw_coverage
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +58,9 @@ def write_report(
 def _page(corpus: Corpus, note: str) -> str:
     census = corpus.info()
     results = census["results"]
-    spaces = {name: corpus.space(name) for name in results if results[name]["kind"] == "space"}
+    spaces = {
+        name: corpus.space(name).fitted for name in results if results[name]["kind"] == "space"
+    }
     scenes = {
         name: Scene(space, space.members(), _MOST_POINTS, may_measure=False)
         for name, space in spaces.items()
@@ -97,7 +100,7 @@ def _audio(corpus: Corpus, scenes: list[Scene]) -> tuple[dict[int, dict[str, Any
     size = 0
     for first in range(0, min(len(wanted), _MOST_CLIPS), _CLIPS_AT_ONCE):
         batch = wanted[first : first + _CLIPS_AT_ONCE]
-        found = clips(corpus, batch)
+        found = clips(node_set(corpus.tokens()), batch)
         for key in filter(found.get, batch):
             if (size := size + len(found[key]["audio"])) > _AUDIO_BYTES:
                 return heard, True
@@ -106,7 +109,7 @@ def _audio(corpus: Corpus, scenes: list[Scene]) -> tuple[dict[int, dict[str, Any
 
 
 def _census(corpus: Corpus) -> Section:
-    tokens = corpus.tokens()
+    tokens, census = node_set(corpus.tokens()), corpus.info()
     words, milliseconds = "count(DISTINCT word.id) AS words", "round(1000 * median(duration))"
     tables = [
         tokens.rows("talker", "count(*) AS tokens", words),
@@ -115,9 +118,9 @@ def _census(corpus: Corpus) -> Section:
     cut = any(len(table) > _MOST_ROWS for table in tables)
     return Section(
         "Census",
-        cards.corpus_facts(corpus),
+        cards.corpus_facts(tokens, census),
         [table.dropna(axis=1, how="all")[:_MOST_ROWS] for table in tables],
-        cards.schema_image(corpus),
+        cards.schema_image(census),
         f"Tables show their first {_MOST_ROWS} rows." * cut,
     )
 
@@ -150,7 +153,8 @@ def _space(name: str, scene: Scene, heard: dict[int, Any]) -> Section:
 
 def _memory(corpus: Corpus, name: str) -> Section:
     memory = corpus.memory(name)
-    section = Section(f"Memory {name}", cards.memory_facts(memory), [cards.label_counts(memory)])
+    facts, counts = cards.memory_facts(memory.remembered), cards.label_counts(memory.remembered)
+    section = Section(f"Memory {name}", facts, [counts])
     with suppress(AnalysisError):  # it may have forgotten all
         image = picture(lambda ax: memory.plot(ax=ax), (11, 5.2))
         section.images["What the first exemplar evokes"] = image

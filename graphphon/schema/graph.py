@@ -74,6 +74,8 @@ _NODES = (
             _SOURCE,
             Property("fingerprint", "text", "the audio file's size and a hash of its bytes"),
             Property("modified", "integer", "when that file was saved, in microseconds"),
+            Property("checksum", "text", "a hash of all of a long file, once it is measured"),
+            Property("audio_edits", "integer", "how often the audio was found changed"),
         ),
     ),
     Node(
@@ -214,7 +216,13 @@ _NODES = (
             *_UTTERANCE_EDGES,
             *_GAPS,
             Property("edit", "text", "against the dictionary: match, substitution or insertion"),
-            Property("vot", "number", "seconds; negative if prevoiced", "round(A - AC, 9)"),
+            Property(
+                "vot",
+                "number",
+                "seconds; negative if prevoiced",
+                otherwise="round(A - AC, 9)",
+                overruled="AC.is_corrected OR A.is_corrected",
+            ),
         ),
         relations=(
             Relation("phone", "Phone", "INSTANCE_OF", "tokens"),
@@ -236,12 +244,22 @@ _NODES = (
         properties=(
             _ID,
             Property("kind", "text", "AC (burst), A (voicing onset) or V (vowel peak)"),
-            Property("time", "number", "seconds; missing where a correction took it away"),
+            Property("time", "number", "seconds; missing if it was taken away, or is out of date"),
             Property("source", "text", "annotated or detected"),
             Property("confidence", "number", "from 0 to 1 if detected; 1 if corrected"),
+            Property(
+                "is_corrected",
+                "boolean",
+                "you placed it, or took it away, after the import",
+                otherwise="source = 'annotated' AND confidence IS NOT NULL",
+            ),
         ),
         relations=(Relation("token", "Token", "HAS_LANDMARK", "landmarks", backward=True),),
-        bookkeeping=(_SOURCE,),
+        bookkeeping=(
+            _SOURCE,
+            Property("corrected_at", "integer", "the commit that brought the correction"),
+            Property("corrected_in", "text", "a hash that names the TextGrid that it came from"),
+        ),
     ),
     Node(
         name="Annotation",

@@ -13,6 +13,8 @@ class Property:
     doc: str
     otherwise: str | None = None
     """A path expression that gives the value where none is stored."""
+    overruled: str | None = None
+    """A condition under which `otherwise` gives it even so."""
 
 
 @dataclass(frozen=True)

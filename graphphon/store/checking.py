@@ -1,6 +1,5 @@
 """Verifying a store: checksums, schemas, ids and the references between nodes."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -36,15 +35,15 @@ def faults(snapshot: Snapshot) -> list[str]:
 
 
 def _check_file(snapshot: Snapshot, file: File, columns: Mapping[str, Type] | None) -> None:
+    snapshot.verify(file, again=True)
     path = snapshot.locate(file)
-    with path.open("rb") as data:
-        if hashlib.file_digest(data, "sha256").hexdigest() != file.sha256:
-            raise StoreError(f"{path} is damaged: its checksum differs. Restore it from a backup.")
     with snapshot.opened(file) as source:
         parquet = pq.ParquetFile(source)
         if parquet.metadata.num_rows != file.rows:
             raise StoreError(f"{path} does not have the {file.rows:,} rows that the manifest says.")
-        if columns and not parquet.schema_arrow.equals(arrow_schema(columns)):
+        # A file may lack the columns that its table has gained since.
+        declared = list(arrow_schema(columns or {}))
+        if columns and not all(field in declared for field in parquet.schema_arrow):
             raise StoreError(f"{path} does not have the columns of its table.")
 
 

@@ -1,20 +1,50 @@
 """The names in a store's folder, and writing there durably and nowhere else."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
-from graphphon.errors import StoreError
+from graphphon.errors import StoreError, listing
 
 MANIFEST, LOCK, HISTORY, STAGING = "manifest.json", "write.lock", "history", "staging"
 DATA_FOLDERS = ("tables", "sides", "results")
-OWN_NAMES = {MANIFEST, f"{MANIFEST}.new", LOCK, HISTORY, STAGING, *DATA_FOLDERS}
+UNFINISHED = "unfinished"
+"""A file that tells a store before its first commit from one that has lost its manifest."""
+OWN_NAMES = {MANIFEST, f"{MANIFEST}.new", LOCK, HISTORY, STAGING, UNFINISHED, *DATA_FOLDERS}
+
+_COMMIT = re.compile(r"([1-9][0-9]*)\.json")
+
+
+def kept_commits(root: Path) -> list[int]:
+    """Return the numbers of the commits in the history, the oldest first."""
+    names = (_COMMIT.fullmatch(path.name) for path in (root / HISTORY).glob("*.json"))
+    return sorted(int(name[1]) for name in names if name)
+
+
+def conflict_copies(root: Path) -> list[Path]:
+    """Return the manifests that a sync service kept aside when two machines changed the store.
+
+    Each service names them its own way, but all start with the file's own name.
+    """
+    beside = (path for path in root.glob("manifest*") if path.name not in OWN_NAMES)
+    kept = (root / HISTORY).glob("[0-9]*")
+    earlier = (path for path in kept if not _COMMIT.fullmatch(path.name.removesuffix(".new")))
+    return sorted([*beside, *earlier])
+
+
+def conflict_message(copies: list[Path]) -> str:
+    return (
+        f"there is a conflict copy of the manifest: {listing(copies, most=3)}. Two machines "
+        "changed this store, and it shows the work of only one. To keep this state, delete the "
+        f"copy. To keep the other, put the copy in place of {MANIFEST}."
+    )
 
 
 def writable(root: Path, name: str) -> Path:
     """Return a path whose folder is in the store. Someone else's may hold links that lead out."""
     path = root / name
-    if not path.parent.resolve().is_relative_to(root) or (name == LOCK and path.is_symlink()):
+    if not path.parent.resolve().is_relative_to(root) or path.is_symlink():
         raise StoreError(f"{path} leads out of the store through a link, so it is not written to.")
     path.parent.mkdir(parents=True, exist_ok=True)
     return path

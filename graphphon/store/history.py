@@ -3,7 +3,7 @@
 import copy
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
@@ -11,8 +11,16 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from graphphon.errors import InputError, counted
-from graphphon.store.folder import DATA_FOLDERS, HISTORY, STAGING, writable
+from graphphon.errors import InputError, StoreError, counted
+from graphphon.store.folder import (
+    DATA_FOLDERS,
+    HISTORY,
+    STAGING,
+    conflict_copies,
+    conflict_message,
+    kept_commits,
+    writable,
+)
 from graphphon.store.manifest import FORMAT_VERSION, File, Manifest, read_manifest
 from graphphon.store.store import Store
 from graphphon.store.transaction import Transaction
@@ -25,8 +33,7 @@ _LARGE_FILE_BYTES = 32 << 20
 def commits(store: Store) -> list[Manifest]:
     """Return the states that are kept, the oldest first."""
     latest = store.snapshot().manifest
-    names = (path.stem for path in (store.root / HISTORY).glob("*.json"))
-    numbers = sorted(int(name) for name in names if name.isdecimal())
+    numbers = kept_commits(store.root)
     return [*(read_manifest(store.root, n) for n in numbers if n < latest.commit), latest]
 
 
@@ -45,27 +52,30 @@ def history(store: Store) -> Iterator[tuple[int, str, str]]:
 
 
 def revert(store: Store, commit: int) -> None:
-    with store.transaction() as change:
+    with store.transaction(upgrade=False) as change:
         now, then = change.manifest, read_manifest(store.root, commit)
         for file in then.all_files():
             change.locate(file)
         now.settings, now.tables = then.settings, then.tables
         now.sides, now.results = then.sides, then.results
-        change.note = f"returned to commit {commit}"
+        change.describe(f"Returned to commit {commit}.")
     log.info(
         "The store is as it was at commit %d. Commit %d is still kept.", commit, now.commit - 1
     )
 
 
-def compact(store: Store, keep_days: float) -> None:
+def compact(store: Store, keep_days: float, after_merging: Callable[[], None]) -> None:
     """Merge small files, then delete the files and commits that nobody can be using."""
     if not 0 <= keep_days <= 36_500:
         raise InputError(f"the days to keep must be from 0 to 36500, not {keep_days}.")
+    if copies := conflict_copies(store.root):
+        raise StoreError(f"{conflict_message(copies)} Until then, nothing is compacted.")
     first_in_use = store.snapshot().manifest.commit
     with store.transaction() as change:
         for files in (*change.manifest.tables.values(), *(s.files for s in change.manifest.sides)):
             files[:] = _merged(change, files)
-        change.note = "compacted"
+        change.describe("Merged small files.")
+        after_merging()
 
     # Under the lock, no writer has files on their way into a manifest.
     with store.transaction():
@@ -121,6 +131,8 @@ def _merged(change: Transaction, files: list[File]) -> list[File]:
 
 
 def _changes(before: Manifest, after: Manifest) -> Iterator[str]:
+    """Describe a commit that has no note, as most of format 1 have not."""
+
     def parts(manifest: Manifest) -> dict[str, list[File]]:
         found = copy.copy(manifest.tables)
         for side in (side for side in manifest.sides if side.kind != "result"):
@@ -134,5 +146,5 @@ def _changes(before: Manifest, after: Manifest) -> Iterator[str]:
             more = sum(f.rows for f in new.get(name, [])) - sum(f.rows for f in old.get(name, []))
             yield f"{name} {more:+,}" if more else f"{name} changed"
     for name, result in after.results.items():
-        if result != before.results.get(name):
-            yield f"{result.kind} {name} {'out of date' if result.stale else 'saved'}"
+        if name not in before.results or result.files != before.results[name].files:
+            yield f"{result.kind} {name} saved"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,7 +46,7 @@ class Snapshot:
             taken = set(map(str.casefold, found))
             filled = {name for file in side.files for name in file.filled}
             for name, kind in side.columns.items():
-                is_internal = side.kind == "measure" and name.startswith("_")
+                is_internal = side.kind in ("measure", "result") and name.startswith("_")
                 if name in filled and not is_internal and name.casefold() not in taken:
                     found[name] = kind
         return found
@@ -60,9 +62,24 @@ class Snapshot:
     def side(self, like: Side) -> Side:
         """Return the stored side table with this one's name and parameters, or else this one."""
         for side in self.sides(like.node):
-            if (side.kind, side.name, side.parameters) == (like.kind, like.name, like.parameters):
+            if side.key == like.key:
                 return side
         return like
+
+    def sides_of_path(self, node: str, name: str) -> tuple[list[Side], list[Side]]:
+        """Return the side tables that a property is read from, and those that it passes over.
+
+        A path has one meaning: that of the latest measure to have stored it.
+        """
+        holders = [side for side in self.sides(node) if side.column_named(name)]
+        latest = next((side.meaning for side in holders if side.kind == "measure"), None)
+        shown, passed_over = [], []
+        for side in holders:
+            if side.kind == "measure" and side.meaning != latest:
+                passed_over.append(side)
+            elif side.files or side.derivation:
+                shown.append(side)
+        return shown, [side for side in passed_over if side.files]
 
     def locate(self, file: File) -> Path:
         """Return a file's path, having checked that the file is there and whole."""
@@ -97,12 +114,29 @@ class Snapshot:
     def read_file(
         self, file: File, columns: Sequence[str] | None = None, where: Expression | None = None
     ) -> pa.Table:
+        """Return a file's rows. A column that is newer than the file is null."""
         import pyarrow.parquet as pq
 
+        from graphphon.schema.arrow import arrow_schema
+
+        # What is read here may be written again, and must not get a fresh checksum if damaged.
+        self.verify(file)
+        folder, table, _ = file.path.split("/")
+        is_table = folder == "tables" and table in TABLES
+        schema = arrow_schema(TABLES[table].columns) if is_table else None
         with self.opened(file) as source:
             if where is None:
-                return pq.ParquetFile(source).read(columns)
-            return pq.read_table(source, columns=columns, filters=where)
+                parquet = pq.ParquetFile(source)
+                if schema is None or parquet.schema_arrow.names == schema.names:
+                    return parquet.read(columns)
+            return pq.read_table(source, columns=columns, filters=where, schema=schema)
+
+    def verify(self, file: File, *, again: bool = False) -> None:
+        """Compare a file with its checksum: once while its date stays the same, or `again`."""
+        path = self.locate(file)
+        checksum = _checksum(path) if again else _known_checksum(path, path.stat().st_mtime_ns)
+        if checksum != file.sha256:
+            raise StoreError(f"{path} is damaged: its checksum differs. Restore it from a backup.")
 
     @contextmanager
     def opened(self, file: File) -> Iterator[pa.NativeFile]:
@@ -119,3 +153,13 @@ class Snapshot:
     def resolve(self, stored_path: str) -> str:
         """Return where a file is that the store refers to, such as a recording's audio."""
         return os.path.normpath(os.path.join(self.root, stored_path))
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as data:
+        return hashlib.file_digest(data, "sha256").hexdigest()
+
+
+@lru_cache(maxsize=4096)
+def _known_checksum(path: Path, modified: int) -> str:
+    return _checksum(path)

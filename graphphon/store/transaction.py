@@ -32,8 +32,12 @@ class Transaction(Snapshot):
     def __init__(self, root: Path, manifest: Manifest) -> None:
         super().__init__(root, manifest)
         self.written: list[File] = []
-        self.note = ""
-        """What the history says of this commit, in place of a list of changes."""
+        self.notes: list[str] = []
+
+    def describe(self, note: str) -> None:
+        """Say in a sentence, for the history, what this change does."""
+        if note not in self.notes:
+            self.notes.append(note)
 
     def new_ids(self, count: int) -> NDArray[np.int64]:
         first = self.manifest.next_id
@@ -78,14 +82,24 @@ class Transaction(Snapshot):
         rows = pa.table(rows)
         side = self.side(like)
         self.delete(side, "id", rows["id"].to_numpy())
-        if side.files and set(rows.column_names) - {"id", *side.columns}:  # files have one schema
-            rows = pa.concat_tables([self.read(side), rows], promote_options="permissive")
-            side.files = []
-        if not side.files:
-            side.columns = {f.name: type_of(f.type) for f in rows.schema if f.name != "id"}
-        conformed = _conformed(rows, {"id": "integer", **side.columns})
-        self._extend(side.files, f"sides/{side.node}", conformed)
+        if side.files and set(rows.column_names) <= {"id", *side.columns}:
+            conformed = _conformed(rows, {"id": "integer", **side.columns})
+            self._extend(side.files, f"sides/{side.node}", conformed)
+        elif side.files:  # its files have one schema
+            self.rewrite(
+                side, pa.concat_tables([self.read(side), rows], promote_options="permissive")
+            )
+        else:
+            self.rewrite(side, rows)
         self.promote(side)
+
+    def rewrite(self, side: Side, rows: pa.Table) -> None:
+        """Put rows, with any columns, in place of a side table's. It keeps its precedence."""
+        side.columns = {f.name: type_of(f.type) for f in rows.schema if f.name != "id"}
+        side.files = []
+        self._extend(
+            side.files, f"sides/{side.node}", _conformed(rows, {"id": "integer", **side.columns})
+        )
 
     def promote(self, like: Side) -> None:
         """Make a side table the newest, whose values come first where others have its columns."""

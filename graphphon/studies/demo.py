@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from graphphon.corpus.corpus import Corpus, import_corpus
+from graphphon.corpus.corpus import Corpus
+from graphphon.corpus.importing import import_corpus
 from graphphon.report.page import write_report
 from graphphon.studies.output import REPORT, figure, study_folder
 from graphphon.studies.synthetic import write_synthetic_corpus

@@ -6,12 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from graphphon.corpus.corpus import Corpus, import_corpus
-from graphphon.corpus.cue_table import Cues
+from graphphon.corpus.corpus import Corpus
+from graphphon.corpus.importing import import_corpus
 from graphphon.corpus.selection import Selection
+from graphphon.corpus.unwrapping import node_set
 from graphphon.errors import InputError, counted
 from graphphon.exemplar.presets import PRESETS
+from graphphon.models.cue_table import Cues
 from graphphon.parallel.progress import progress
+from graphphon.provenance.left_out import LeftOut
 from graphphon.report.page import write_report
 from graphphon.studies.output import REPORT, study_folder
 from graphphon.studies.rate_effects import GRIDS, RATES, Simulation, Tokens, simulate
@@ -88,7 +91,7 @@ def study_tokens(corpus: Corpus, vowels: str | None) -> tuple[Selection, Tokens,
             "this study needs a TIMIT folder, or a token table with the columns AC, A, V, "
             "voiced and low."
         )
-    cues, rows = Cues.of(selection, None)
+    cues, rows = Cues.of(node_set(selection), None, LeftOut())
     about = selection.rows("id, talker", *labels).set_index("id").loc[rows["id"]]
     marks = about[["voiced", "low"]]
     if len(cues.kinds) < 3 or not cues.means:

@@ -9,11 +9,13 @@ import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from graphphon.acoustics.moments import MOMENTS
-from graphphon.corpus.corpus import Corpus, import_corpus
-from graphphon.corpus.graph_nodes import GraphNodes, lowest_sample_rate
+from graphphon.corpus.corpus import Corpus
+from graphphon.corpus.importing import import_corpus
 from graphphon.corpus.space import Space
+from graphphon.corpus.unwrapping import node_set
 from graphphon.eigenmap.by_lexicon import Extension
 from graphphon.errors import AnalysisError, InputError
+from graphphon.models.graph_nodes import GraphNodes, lowest_sample_rate
 from graphphon.report.page import write_report
 from graphphon.studies.output import REPORT, study_folder
 from graphphon.studies.stops_figures import CLASSES, draw_figures
@@ -31,7 +33,7 @@ def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
     tokens = _labelled(corpus)
     train, tests = (corpus.tokens("split IN $s", s=s) for s in (["train"], ["test1", "test2"]))
 
-    rate = lowest_sample_rate([train, tests], "auto")
+    rate = lowest_sample_rate([node_set(train), node_set(tests)], "auto")
     graph = train.similarity_graph(mu=1 / 6, sample_rate=rate)
     space = graph.eigenmap(n_components=2)
     by_sound = space.project(tests)
@@ -40,7 +42,7 @@ def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
 
     corpus.tokens().measure("moments", sample_rate=rate)
     moments = corpus.tokens("centroid IS NOT NULL").table("id", *MOMENTS).set_index("id")
-    fitted, new = _features(space.coordinates), GraphNodes.of(tests, space.recipe)
+    fitted, new = _features(space.coordinates), GraphNodes.of(node_set(tests), space.fitted.recipe)
     placed = {
         "sound": _features(by_sound),
         "lexicon": _through_edges(space, new, new.patterns(), "consistent"),
@@ -104,7 +106,7 @@ def _through_edges(
     space: Space, new: GraphNodes, patterns: np.ndarray, extension: Extension
 ) -> pd.DataFrame:
     links = new.tokens["group"], new.tokens["alignment"]
-    coordinates, _ = space.projector.place(patterns, *links, extension=extension)
+    coordinates, _ = space.fitted.projector.place(patterns, *links, extension=extension)
     return pd.DataFrame(coordinates, new.tokens["id"], _DIMENSIONS)
 
 

@@ -44,7 +44,7 @@ def draw_figures(
         phones = pd.Categorical(
             "/" + graph.tokens["phone"][shown].str.lower() + "/", ["/t/", "/k/"]
         )
-        plot_patterns(graph.patterns[shown], pd.Series(phones), ax=ax).set_title(title)
+        plot_patterns(graph.linked.patterns[shown], pd.Series(phones), ax=ax).set_title(title)
         ax.label_outer()
     canvas.savefig(folder / "figure1.png")
 

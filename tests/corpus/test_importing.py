@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import graphphon as gp
-from graphphon.corpus.importing import building
+from graphphon.editing.importing import building
 from tests.helpers import TIERS, column, graph_of, noise, spoken, state, write
 
 STOPS = "phone IN ('T', 'K') AND next.phone.is_vowel"
@@ -68,7 +68,7 @@ def test_work_that_would_be_lost_is_listed_and_needs_replace(tmp_path):
     corpus.annotate("Token", corpus.tokens().table("id, 'checked' AS status"))
     edit(grid, '"K"', '"G"')
     before = state(corpus.path)
-    with pytest.raises(gp.StoreError, match=r"Token K at 0.2 in x: status\n.*--replace"):
+    with pytest.raises(gp.StoreError, match=r"Token K at 0.200 s in x: status\n.*--replace"):
         gp.import_corpus(tmp_path / "c", corpus.path)
     assert state(corpus.path) == before
     gp.import_corpus(tmp_path / "c", corpus.path, replace=True)

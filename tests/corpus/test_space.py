@@ -69,12 +69,16 @@ def test_only_the_same_sound_of_the_same_known_word_is_aligned(tmp_path):
     tiers = spoken("sixty:S,IH1,K,S,T,IY0 <unk>:S <unk>:spn")
     files = {f"{who}/x.TextGrid": tiers for who in "ab"}
     corpus = imported(tmp_path, files | {f"{who}/x.wav": noise(seed=ord(who)) for who in "ab"})
-    design = corpus.tokens().similarity_graph(window="middle").design
+    design = corpus.tokens().similarity_graph(window="middle").linked.design
     assert design.words.tolist() == [0, 1, 2, 3, 4, 5, -1, -1] * 2
 
 
 def test_other_paths_can_group_and_align(study):
-    design = study.tokens(STOPS).similarity_graph(group_by="talker.gender", align_by="phone").design
+    design = (
+        study.tokens(STOPS)
+        .similarity_graph(group_by="talker.gender", align_by="phone")
+        .linked.design
+    )
     assert (sorted(design.talker_names), sorted(design.word_names)) == (["F", "M"], ["K", "T"])
 
 

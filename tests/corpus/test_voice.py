@@ -93,8 +93,7 @@ def test_normalized_values_follow_their_formula_and_go_with_their_source(vowels,
     }
     np.testing.assert_allclose(own.found, expected[method], atol=1e-8)
     vowels.measure("formants", at=0.2)
-    with pytest.raises(gp.QueryError):
-        vowels.table(f"F1_{method}")
+    assert vowels.table(f"F1_{method}").isna().all(axis=None)
 
 
 def test_a_users_function_gets_each_tokens_samples_and_is_run_again_if_changed(vowels):

@@ -82,11 +82,11 @@ def test_the_similarity_graph_and_its_alignment_tables_are_the_literal_weights(s
         graph.tokens.talker.to_numpy(str),
         column(study.tokens(STOPS), "word || ' | ' || slot"),
     )
-    weights = literal.weights(*[(graph.patterns, talkers, keys)] * 2, 1 / 6)
+    weights = literal.weights(*[(graph.linked.patterns, talkers, keys)] * 2, 1 / 6)
     np.testing.assert_allclose(graph.to_scipy().toarray(), weights, atol=1e-5)
     ids, off_diagonal = graph.tokens.id.tolist(), weights - np.eye(len(weights)) / 6
     np.testing.assert_allclose(nx.to_numpy_array(graph.to_networkx(), ids), off_diagonal, atol=1e-5)
-    assert graph.to_igraph().ecount() == len(graph.edges()) == graph.design.count_edges()
+    assert graph.to_igraph().ecount() == len(graph.edges()) == graph.linked.design.count_edges()
 
     heaviest = off_diagonal >= np.sort(off_diagonal, axis=1)[:, [-3]]
     assert (

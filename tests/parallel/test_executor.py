@@ -5,8 +5,8 @@ import pytest
 from distributed import LocalCluster
 
 import graphphon as gp
-from graphphon.corpus.measures import run as running
-from graphphon.corpus.measures import voice
+from graphphon.measures import run as running
+from graphphon.measures import voice
 from graphphon.parallel import executor
 from graphphon.parallel.threads import core_count
 from graphphon.readers import staging, transcripts

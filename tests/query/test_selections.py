@@ -71,8 +71,8 @@ def test_columns_are_named_by_path_and_aggregates_group(corpus):
 
 
 def test_only_the_tables_named_are_joined(corpus):
-    assert "JOIN" not in corpus.tokens("duration > 0 AND next IS NOT NULL").query("talker.id").sql
-    assert corpus.tokens("phone.voiced").query("phone, phone.ipa").sql.count("JOIN") == 1
+    assert "JOIN" not in sql_of(corpus.tokens("duration > 0 AND next IS NOT NULL"), "talker.id")
+    assert sql_of(corpus.tokens("phone.voiced"), "phone, phone.ipa").count("JOIN") == 1
 
 
 @pytest.mark.parametrize(
@@ -134,3 +134,7 @@ def test_wrong_parameters_and_columns_are_errors_too(corpus):
         corpus.tokens().table("no_such_function(duration)")
     with pytest.raises(gp.QueryError, match="Did you mean Token"):
         corpus.nodes("Tokens")
+
+
+def sql_of(selection, columns):
+    return selection.explain(columns).partition("\n\n")[0]

@@ -62,7 +62,7 @@ def test_a_missing_or_cut_file_is_named(study, damage):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda m: m.update(format_version=2, tables="changed"), "Upgrade graphphon"),
+        (lambda m: m.update(format_version=99, tables="changed"), "Upgrade graphphon"),
         (lambda m: m["tables"]["Token"][0].update(path="tables/../../x.parquet"), "damaged"),
         (lambda m: m.update(next_id="many"), "damaged"),
     ],

@@ -1,1 +1,0 @@
-"""Keeping a store true: nothing derived outlives what it was derived from, unannounced."""

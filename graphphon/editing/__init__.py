@@ -1,0 +1,1 @@
+"""What changes the graph: imports, annotations, corrections and subsets."""

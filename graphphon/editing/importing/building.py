@@ -1,0 +1,125 @@
+"""Building utterances, word tokens, syllables and tokens, for new files or again for old ones."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphphon.editing.importing.edit import Edit
+from graphphon.editing.importing.following import SPAN, recognised_ids
+from graphphon.editing.importing.lexicon import write_lexicon
+from graphphon.editing.importing.vocabulary import dictionary_for, nuclei_among
+from graphphon.enrich.forms import Dictionary
+from graphphon.enrich.runs import lookup, nullable
+from graphphon.enrich.speech import Speech
+from graphphon.enrich.structure import Columns, build_structure
+from graphphon.enrich.syllables import Phones, Phonotactics, learn_onsets
+from graphphon.parallel.progress import progress
+from graphphon.parallel.threads import thread_map
+from graphphon.schema import NODES
+from graphphon.store.ids import Ids, among
+from graphphon.store.manifest import Settings
+from graphphon.store.snapshot import Snapshot
+
+STRUCTURE = ("Utterance", "WordToken", "Syllable", "Token")
+EXCERPT = "excerpt"  # the digest of a source that is only partly here, and cannot be built again
+INTERVALS_AT_ONCE = 400_000
+
+_INTERVAL = [*SPAN, "recording_id", "channel", "label", "sequence"]
+
+
+def phonotactics_for(
+    edit: Edit, forms: Collection[Phones], symbols: Iterable[str], alphabet: str
+) -> Phonotactics:
+    settings = edit.change.manifest.settings
+    nuclei = nuclei_among(symbols, alphabet, edit.change, edit.vocabulary.known["Phone"])
+    if settings.onsets_given:
+        return Phonotactics(nuclei, phonotactics_of(settings).onsets)
+    return Phonotactics(nuclei, learn_onsets(forms, nuclei, alphabet))
+
+
+def stored_forms(snapshot: Snapshot) -> set[Phones]:
+    rows = snapshot.read("Pronunciation", ["phones", "frequency"]).to_pydict()
+    return {tuple(phones.split()) for phones, n in zip(*rows.values(), strict=True) if n}
+
+
+def write_structure(
+    edit: Edit, speech: Speech, sources: Ids, phonotactics: Phonotactics, dictionary: Dictionary
+) -> Ids:
+    """Write the nodes of some files, whose old rows are already deleted. Return the token ids."""
+    pause = edit.change.manifest.settings.pause
+    built = build_structure(speech, pause=pause, phonotactics=phonotactics, dictionary=dictionary)
+    ids = recognised_ids(edit, built.nodes, sources)
+
+    words, forms = built.nodes["WordToken"], built.forms
+    for relation, phones in (("pronunciation", "phones"), ("dictionary_form", "dictionary_form")):
+        if phones in forms:
+            found = edit.vocabulary.pronunciation_ids(forms["word"], forms[phones])[words["form"]]
+            words[f"{relation}_id"] = nullable(found, found >= 0)
+    rows = {node: _linked(edit, node, built.nodes[node], ids) for node in reversed(STRUCTURE)}
+    list(thread_map(lambda node: edit.change.append(node, rows[node]), rows))
+    return ids["Token"]
+
+
+def finish(edit: Edit, built_with: list[Phonotactics], *, rebuild: bool = False) -> None:
+    """Write the lexicon, and build every file again if what syllables depend on has changed.
+
+    Onsets are learned from the whole corpus, so one new file can change another's syllables.
+    """
+    alphabet = write_lexicon(edit.change, edit.vocabulary, edit.removal)
+    forms = stored_forms(edit.change)
+    symbols = edit.change.read("Phone", ["symbol"])["symbol"].to_pylist()
+    final = phonotactics_for(edit, forms, symbols, alphabet)
+    stale = (p for p in built_with if p != final)
+    if rebuild or any(p.syllabify(f) != final.syllabify(f) for p in stale for f in forms):
+        _rebuild(edit, final, alphabet)
+    settings = edit.change.manifest.settings
+    settings.nuclei, settings.onsets = sorted(final.nuclei), sorted(map(" ".join, final.onsets))
+
+
+def phonotactics_of(settings: Settings) -> Phonotactics:
+    onsets = frozenset(tuple(onset.split()) for onset in settings.onsets)
+    return Phonotactics(frozenset(settings.nuclei), onsets)
+
+
+def batches(sizes: pd.Series) -> list[Ids]:
+    """Split the index into runs whose sizes add up to about what is built at once."""
+    cuts = np.flatnonzero(np.diff(sizes.cumsum().to_numpy() // INTERVALS_AT_ONCE)) + 1
+    return np.split(sizes.index.to_numpy(np.int64), cuts) if len(sizes) else []
+
+
+def _rebuild(edit: Edit, phonotactics: Phonotactics, alphabet: str) -> None:
+    edit.checkpoint()
+    utterances = edit.before.read("Utterance", ["source_id", "n_words", "n_phones"]).to_pandas()
+    sizes = utterances.groupby("source_id").sum().sum(axis=1)
+    sizes = sizes[[edit.catalog.sources[key]["digest"] != EXCERPT for key in sizes.index]]
+    for node in STRUCTURE:
+        edit.change.delete(node, "source_id", sizes.index.to_numpy())
+    dictionary = dictionary_for(edit.vocabulary.known["Word"], alphabet, edit.change)
+    groups = batches(sizes)
+    for sources in progress(groups, "Building structure", total=len(groups)):
+        speech = Speech.from_spoken(*_stored_intervals(edit.before, sources))
+        write_structure(edit, speech, sources, phonotactics, dictionary)
+
+
+def _stored_intervals(snapshot: Snapshot, sources: Ids) -> Iterator[pd.DataFrame]:
+    for node in ("WordToken", "Token"):
+        rows = snapshot.read(node, _INTERVAL, among("source_id", sources)).to_pandas()
+        rows = rows.sort_values(["source_id", "sequence"]).fillna({"channel": 0})
+        yield rows.astype({"label": "category", "channel": np.int64})
+
+
+def _linked(edit: Edit, node: str, columns: Columns, ids: dict[str, Ids]) -> Columns:
+    """Return the columns with row numbers and keys turned into ids."""
+    rows = {
+        name: pa.array(values) for name, values in columns.items() if name in NODES[node].columns
+    }
+    for relation in NODES[node].relations:
+        if (targets := columns.get(relation.name)) is not None:
+            if relation.target in ids:
+                found = lookup(ids[relation.target], targets)
+            else:
+                found = edit.vocabulary.ids(relation.target, targets)
+            rows[relation.column] = nullable(found, found >= 0)
+    return rows | {"id": ids[node]}

@@ -1,0 +1,178 @@
+"""The files that a store was made from, and its recordings."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence, Set
+from pathlib import Path, PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphphon.editing.importing.removal import Removal
+from graphphon.readers.files import split_name
+from graphphon.readers.recording import Sound
+from graphphon.store.audio_files import Stamp, checksum_of
+from graphphon.store.ids import Ids
+from graphphon.store.snapshot import Snapshot
+from graphphon.store.transaction import Transaction
+
+Row = dict[str, Any]
+
+_HEADER = ("sample_rate", "n_channels", "duration")
+
+
+class Catalog:
+    """Sources and recordings by id, with whole paths. In the store, paths are relative to it."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._root = snapshot.root
+        self._relative_folders: dict[str, str] = {}
+
+        def rows(table: str, path: str) -> dict[int, Row]:
+            stored = snapshot.read(table).to_pylist()
+            return {r["id"]: r | {path: r[path] and snapshot.resolve(r[path])} for r in stored}
+
+        self.sources, self.recordings = rows("Source", "path"), rows("Recording", "audio")
+
+    def known(self) -> dict[str, tuple[str, str | None]]:
+        """Return each annotation file's digest and audio, by its path."""
+        audio = {row["source_id"]: row["audio"] for row in self.recordings.values()}
+        return {row["path"]: (row["digest"], audio.get(key)) for key, row in self.sources.items()}
+
+    def register(self, files: Sequence[tuple[str | None, str]], change: Transaction) -> Ids:
+        """Return an id for each path and digest: the stored one if it was here, even elsewhere."""
+        by_path = {row["path"]: key for key, row in self.sources.items() if row["path"]}
+        ids = [by_path.get(path) for path, _ in files]
+        if self.sources and None in ids:
+            self._find_moved(files, ids, by_path)
+        fresh = iter(change.new_ids(ids.count(None)).tolist())
+        whole = [key or next(fresh) for key in ids]
+        for key, (path, digest) in zip(whole, files, strict=True):
+            self.sources[key] = {"id": key, "path": path, "digest": digest}
+        return np.array(whole, np.int64)
+
+    def record(self, wanted: Sequence[tuple[int | None, Sound | None]], change: Transaction) -> Ids:
+        """Return an id for each recording: that of a source or, with none, of an audio file."""
+        by_key = {row["audio"]: key for key, row in self.recordings.items() if row["audio"]}
+        by_key |= {
+            row["source_id"]: key for key, row in self.recordings.items() if row["source_id"]
+        }
+        ids = [by_key.get(source or (sound and sound.path)) for source, sound in wanted]
+        fresh = iter(change.new_ids(ids.count(None)).tolist())
+        whole = [key or next(fresh) for key in ids]
+        for key, (source, sound) in zip(whole, wanted, strict=True):
+            old = self.recordings.get(key, {})
+            header = dict(zip(_HEADER, sound.header, strict=True)) if sound and sound.header else {}
+            # Other audio than before keeps the old stamp, by which the change is noticed.
+            if sound and sound.stamp and _takes_stamp(old, sound.path, sound.stamp.fingerprint):
+                header |= sound.stamp._asdict()
+            # Audio that cannot be found just now keeps its link, and its tokens their measures.
+            linked = {"audio": sound.path} if sound else {}
+            blank = dict.fromkeys(
+                ("audio", *_HEADER, *Stamp._fields, "checksum", "audio_edits")
+            ) | {
+                "id": key,
+                "source_id": source,
+            }
+            self.recordings[key] = blank | old | linked | header
+        return np.array(whole, np.int64)
+
+    def write(
+        self, change: Transaction, removal: Removal, *, unused: Set[int] = frozenset()
+    ) -> None:
+        removal.gone("Recording", list(unused))
+        recordings = [row for key, row in self.recordings.items() if key not in unused]
+        origins = [
+            self.sources[row["source_id"]]["path"] if row["source_id"] else row["audio"]
+            for row in recordings
+        ]
+        names = _distinct_names([path or "table" for path in origins])
+        recordings = [
+            row | {"name": name, "audio": self.relative(row["audio"])}
+            for row, name in zip(recordings, names, strict=True)
+        ]
+        sources = [row | {"path": self.relative(row["path"])} for row in self.sources.values()]
+        change.replace("Recording", pa.Table.from_pylist(recordings))
+        change.replace("Source", pa.Table.from_pylist(sources))
+
+    def relative(self, path: str | None) -> str | None:
+        if path is None:
+            return None
+        folder, _, name = path.rpartition(os.sep)
+        if folder not in self._relative_folders:
+            whole = folder + os.sep
+            same_drive = PurePath(folder).drive == self._root.drive
+            start = os.path.relpath(whole, self._root) if same_drive else whole
+            self._relative_folders[folder] = PurePath(start).as_posix()
+        return f"{self._relative_folders[folder]}/{name}"
+
+    def _find_moved(
+        self,
+        files: Sequence[tuple[str | None, str]],
+        ids: list[int | None],
+        by_path: dict[str, int],
+    ) -> None:
+        """Match files that were copied, moved or renamed, and edited ones that moved with them."""
+        free = self.sources.keys() - set(ids)
+        twins: dict[str, list[int]] = {}
+        for key in sorted(free):
+            twins.setdefault(self.sources[key]["digest"], []).append(key)
+        moves = set()
+        for at, (path, digest) in enumerate(files):
+            for key in twins.get(digest, []) if ids[at] is None else []:
+                old = self.sources[key]["path"]
+                if key in free and _is_same_file(old, path):
+                    ids[at] = key
+                    free.remove(key)
+                    moves.add(_differing_roots(old, path) if old and path else None)
+                    break
+        for old_root, new_root in filter(None, moves):
+            for at, (path, _) in enumerate(files):
+                moved = ids[at] is None and path and path.startswith(new_root + os.sep)
+                if (
+                    path
+                    and moved
+                    and (key := by_path.get(old_root + path[len(new_root) :], -1)) in free
+                ):
+                    ids[at] = key
+                    free.remove(key)
+
+
+def _takes_stamp(old: Row, path: str, fingerprint: str) -> bool:
+    if not old.get("fingerprint"):
+        return True
+    has_moved = old["fingerprint"] == fingerprint and old["audio"] != path
+    return has_moved and (not old["checksum"] or old["checksum"] == checksum_of(path))
+
+
+def _is_same_file(old: str | None, new: str | None) -> bool:
+    if old is None or new is None:
+        return True
+    return os.path.basename(old) == os.path.basename(new) or not os.path.exists(old)
+
+
+def _differing_roots(old: str, new: str) -> tuple[str, str] | None:
+    old_path, new_path = Path(old), Path(new)
+    if old_path.name != new_path.name:
+        return None
+    while old_path.name and old_path.name == new_path.name:
+        old_path, new_path = old_path.parent, new_path.parent
+    return str(old_path), str(new_path)
+
+
+def _distinct_names(paths: Sequence[str]) -> list[str]:
+    """Return each file's stem, led by as many folders as it takes to tell it from the others."""
+    parts = [[*folder.split(os.sep), stem] for folder, stem, _ in map(split_name, paths)]
+    names = [own[-1] for own in parts]
+    for depth in range(2, max(map(len, parts), default=0) + 1):
+        counts = Counter(names)
+        if len(counts) == len(names):
+            return names
+        names = [
+            "/".join(filter(None, own[-depth:])) if counts[name] > 1 else name
+            for own, name in zip(parts, names, strict=True)
+        ]
+    repeats = pd.Series(names).groupby(names).cumcount().tolist()
+    return [f"{name} ({n + 1})" if n else name for name, n in zip(names, repeats, strict=True)]

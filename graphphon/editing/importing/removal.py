@@ -1,0 +1,94 @@
+"""Taking nodes out of the graph, without ever losing the user's own work unasked."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike
+
+from graphphon.errors import StoreError, counted
+from graphphon.schema import NODES
+from graphphon.store.ids import Ids, among
+from graphphon.store.manifest import USERS_OWN
+from graphphon.store.snapshot import Snapshot
+from graphphon.store.transaction import Transaction
+
+_MOST_SHOWN = 20
+
+
+class Removal:
+    """Collects the nodes that a change does away with."""
+
+    def __init__(self, change: Transaction, before: Snapshot) -> None:
+        self._change, self._before = change, before
+        self._gone: dict[str, list[Ids]] = defaultdict(list)
+
+    def gone(self, node: str, ids: ArrayLike) -> None:
+        self._gone[node].append(np.asarray(ids, np.int64))
+
+    def apply(self, *, replace: bool) -> None:
+        change, tokens = self._change, _joined(self._gone["Token"])
+        if len(tokens):
+            self.gone("Landmark", change.read("Landmark", ["id"], among("token_id", tokens))["id"])
+        gone = {node: ids for node, parts in self._gone.items() if len(ids := _joined(parts))}
+        if not replace and (losses := [x for item in gone.items() for x in self._losses(*item)]):
+            unshown = len(losses) - _MOST_SHOWN
+            more = [f"  and {unshown:,} more"] if unshown > 0 else []
+            raise StoreError(
+                "\n".join(
+                    [
+                        f"this would lose your own work on {counted(len(losses), 'node')}:",
+                        *losses[:_MOST_SHOWN],
+                        *more,
+                        "Nothing was changed. To go ahead without it, use --replace.",
+                    ]
+                )
+            )
+        change.delete("Landmark", "token_id", tokens)
+        if len(tokens) and len(change.read("Exemplar", ["id"], among("token_id", tokens))):
+            exemplars = change.read("Exemplar").to_pandas()  # a memory outlives its tokens
+            exemplars["token_id"] = exemplars["token_id"].mask(exemplars["token_id"].isin(tokens))
+            change.replace("Exemplar", pa.Table.from_pandas(exemplars, preserve_index=False))
+        for node, ids in gone.items():
+            for side in change.sides(node):
+                change.delete(side, "id", ids)
+
+    def _losses(self, node: str, ids: Ids) -> Iterator[str]:
+        lost: dict[int, list[str]] = defaultdict(list)
+        for side in (side for side in self._change.sides(node) if side.kind in USERS_OWN):
+            for row in self._change.read(side, where=among("id", ids)).to_pylist():
+                key, kind = row.pop("id"), "the subset " if side.kind == "subset" else ""
+                lost[key] += [kind + name for name, value in row.items() if value is not None]
+        if node == "Landmark":
+            corrected = pc.field("source_id").is_null() & (pc.field("source") == "annotated")
+            for key in self._before.read(node, ["id"], among("id", ids) & corrected)[
+                "id"
+            ].to_pylist():
+                lost[key].append("its correction")
+        places = self._places(node, list(lost)) if lost else {}
+        for key, what in lost.items():
+            yield f"  {places.get(key, f'{node} {key}')}: {', '.join(what)}"
+
+    def _places(self, node: str, ids: list[int]) -> dict[int, str]:
+        """Return words by which a user can find each node: its file and time, where it has them."""
+        rows = self._before.read(node, where=among("id", ids)).to_pylist()
+        if node == "Landmark":
+            tokens = self._places("Token", [row["token_id"] for row in rows])
+            return {row["id"]: f"{row['kind']} of {tokens[row['token_id']]}" for row in rows}
+        recordings = self._before.read("Recording", ["id", "name"]).to_pydict()
+        names = dict(zip(recordings["id"], recordings["name"], strict=True))
+        places = {}
+        for row in rows:
+            words = [node, row.get("label") or row[NODES[node].key]]
+            if row.get("start_time") is not None:
+                words.append(f"at {row['start_time']:.3f} s")
+            if row.get("recording_id") in names:
+                words.append(f"in {names[row['recording_id']]}")
+            places[row["id"]] = " ".join(map(str, words))
+        return places
+
+
+def _joined(parts: list[Ids]) -> Ids:
+    return np.concatenate([np.empty(0, np.int64), *parts])

@@ -1,0 +1,131 @@
+"""A space in the store: plain numbers in Parquet, complete enough to project without audio."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphphon.eigenmap.by_sound import SoundMap
+from graphphon.eigenmap.design import Design
+from graphphon.eigenmap.embedding import Embedding
+from graphphon.eigenmap.projection import Projector
+from graphphon.errors import counted
+from graphphon.models.fitted_space import FittedSpace, dimension_names
+from graphphon.models.graph_nodes import Recipe, as_matrix
+from graphphon.models.results import record, recorded, result_side, saved_origin
+from graphphon.provenance.origin import Origin
+from graphphon.provenance.reading import read
+from graphphon.provenance.refreshing import refresh
+from graphphon.query.database import Database
+from graphphon.query.nodes import WHO
+from graphphon.schema.frames import to_arrow
+from graphphon.store.ids import among
+
+
+def save_space(space: FittedSpace, name: str, projected: pd.DataFrame | None) -> None:
+    embedding, sound_map = space.projector.embedding, space.projector.sound_map
+    design, dimensions = embedding.design, dimension_names(len(space.eigenvalues))
+    fitted = space.coordinates
+    tokens = fitted.drop(columns="placed_by").assign(
+        group=design.talker_names[design.talkers],
+        alignment=pd.Categorical.from_codes(design.words, design.word_names).astype("str"),
+        degree=embedding.degrees,
+    )
+    patterns = pa.FixedSizeListArray.from_arrays(
+        embedding.patterns.ravel(), embedding.patterns.shape[1]
+    )
+    tables = {
+        "tokens": pa.Table.from_pandas(tokens, preserve_index=False),
+        "patterns": pa.table({"pattern": patterns.cast(pa.list_(pa.float32()))}),
+        "anchors": pa.table([sound_map.anchors, *sound_map.coefficients.T], ["row", *dimensions]),
+    }
+    parameters = {
+        **space.about,
+        "recipe": asdict(space.recipe),
+        "eigenvalues": space.eigenvalues.tolist(),
+        "sharpness": sound_map.sharpness,
+        "ridge": sound_map.ridge,
+        "fit": hashlib.sha256(embedding.coordinates.tobytes()).hexdigest()[:16],
+    }
+    placed = pd.concat([fitted, projected]).drop_duplicates("id")
+    placed = placed[["id", *dimensions, "placed_by"]].set_index("id").add_prefix(f"{name}.")
+
+    database, origin = space.nodes.database, space.origin
+    with database.store.transaction() as change:
+        saved = change.manifest.results.get(name)
+        # Saving the same fit again keeps the tokens that were projected into it before.
+        same = (parameters["fit"], origin.derivation.digest)
+        if not saved or (saved.parameters.get("fit"), saved.derivation.digest) != same:
+            record(change, name, "space", parameters, tables, origin)
+            change.drop(result_side(name))
+        existing = change.read("Token", ["id"], among("id", placed.index))["id"].to_numpy()
+        placed = placed[placed.index.isin(existing)]
+        is_new = ~placed.index.isin(fitted["id"])
+        digests = _digests(space, placed.index[is_new]).reindex(placed.index)
+        side = change.side(result_side(name))
+        side.derivation = origin.for_each_token()
+        change.upsert(side, to_arrow(placed.assign(_read=digests).reset_index()))
+        if is_new.any():
+            change.describe(f"Placed {counted(int(is_new.sum()), 'token')} in the space {name}.")
+        refresh(database)
+    _open_projected(space, name)
+
+
+def _digests(space: FittedSpace, ids: pd.Index) -> pd.Series:
+    """Return what each token was projected from: by now, if another object projected it."""
+    digests = space.digests
+    if unknown := [key for key in ids.tolist() if key not in digests]:
+        now = read(space.nodes.with_ids(unknown), space.origin.derivation, members_matter=False)
+        digests = digests | dict(zip(now.ids.tolist(), now.digests.tolist(), strict=True))
+    return pd.Series(digests, dtype="Int64").reindex(ids)
+
+
+def _open_projected(space: FittedSpace, name: str) -> None:
+    database = space.nodes.database
+    snapshot = database.store.snapshot()
+    side = snapshot.side(result_side(name))
+    others = np.union1d(space.tokens["id"], database.judge.outdated_rows(snapshot, side))
+    placed = snapshot.read(side, where=~among("id", others)).to_pandas()
+    if "_read" in placed:
+        space.digests.update(placed.pop("_read").set_axis(placed["id"]).dropna().to_dict())
+    placed = placed.rename(columns=lambda column: column.removeprefix(f"{name}."))
+    space.projected = (
+        space.nodes.with_ids(placed["id"]).rows(*WHO).merge(placed) if len(placed) else None
+    )
+
+
+def space_origin(database: Database, name: str) -> Origin:
+    saved = database.store.snapshot().manifest.results[name].parameters
+    return saved_origin(database, name, Recipe(**saved["recipe"]).derivation)
+
+
+def load_space(database: Database, name: str) -> FittedSpace:
+    snapshot, result = database.store.snapshot(), recorded(database, name, "space")
+    saved, tables = result.parameters, {k: snapshot.read_file(f) for k, f in result.files.items()}
+    tokens, anchors = tables["tokens"].to_pandas(), tables["anchors"].to_pandas()
+    recipe, dimensions = Recipe(**saved["recipe"]), dimension_names(len(saved["eigenvalues"]))
+    embedding = Embedding(
+        as_matrix(tables["patterns"]["pattern"]),
+        Design.from_labels(tokens["group"], tokens["alignment"], n_tokens=len(tokens)),
+        recipe.mu,
+        tokens["degree"].to_numpy(),
+        np.array(saved["eigenvalues"]),
+        tokens[dimensions].to_numpy(),
+    )
+    coefficients = anchors[dimensions].to_numpy()
+    sound_map = SoundMap(
+        anchors["row"].to_numpy(),
+        coefficients,
+        saved["sharpness"],
+        saved["ridge"],
+        recipe.shape_windows,
+    )
+    about = {key: saved[key] for key in ("selection", "left_out", "most_partners")}
+    projector = Projector(embedding, recipe.shape_windows, sound_map)
+    space = FittedSpace(space_origin(database, name), tokens[WHO], projector, recipe, about)
+    _open_projected(space, name)
+    return space

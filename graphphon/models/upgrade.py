@@ -1,0 +1,84 @@
+"""Recording what each result of format 1 reads, just before such a store is first changed.
+
+Format 1 dropped a value when its window moved. So what it has kept is taken as holding now.
+"""
+
+from msgspec.structs import replace
+
+from graphphon.errors import QueryError, StoreError
+from graphphon.measures.named import KINDS
+from graphphon.models.results import result_side
+from graphphon.models.saved_memory import memory_origin
+from graphphon.models.saved_space import space_origin
+from graphphon.provenance.audio import current_states, record_checksums, update_recordings
+from graphphon.provenance.judge import MISREAD_BY_FORMAT_1, trusting_database
+from graphphon.provenance.old_selections import recovered_selection
+from graphphon.provenance.refreshing import vouch_for
+from graphphon.query.database import Database
+from graphphon.query.nodes import NodeSet
+from graphphon.store.manifest import Derivation, Side
+from graphphon.store.store import Store
+from graphphon.store.transaction import Transaction
+
+_NOTE = "Upgraded the store to format 2."
+
+
+def upgrade(store: Store) -> None:
+    database = trusting_database(store)
+    with store.transaction() as change:
+        change.describe(_NOTE)
+        for name, result in change.manifest.results.items():
+            if result.derivation.reads is None:
+                _record_model(database, change, name)
+        for side in list(change.manifest.sides):
+            if side.derivation and side.derivation.reads is None:
+                _record_side(database, change, side, side.derivation)
+
+        recordings = change.read("Recording", ["id", "audio"]).to_pylist()
+        record_checksums(
+            store, {row["id"] for row in recordings} - current_states(change).changed.keys()
+        )
+        misread = [
+            row["id"]
+            for row in recordings
+            if str(row["audio"]).lower().endswith(MISREAD_BY_FORMAT_1)
+        ]
+        if misread:  # without a date, each file's header is read again too
+            update_recordings(
+                store, {key: {"modified": None} for key in misread}, _NOTE, edited=misread
+            )
+
+
+def _record_model(database: Database, change: Transaction, name: str) -> None:
+    result, places = change.manifest.results[name], change.side(result_side(name))
+    origin = (space_origin if result.kind == "space" else memory_origin)(database, name)
+    if result.derivation.is_outdated:
+        origin.derivation.digest = ""
+    result.derivation = origin.write(change, own_paths=list(places.columns))
+    if places.files and origin.derivation.paths:
+        fitted = change.read_file(result.files["tokens"], ["id"])["id"]
+        vouch_for(database, places, origin.for_each_token(), except_for=fitted)
+
+
+def _record_side(database: Database, change: Transaction, side: Side, old: Derivation) -> None:
+    if side.kind == "result":  # coordinates without their space, as in an exported store
+        side.derivation = None
+        return
+    if side.name not in KINDS:
+        raise StoreError(f"this store has a measure {side.name!r}. Upgrade graphphon to change it.")
+    today = KINDS[side.name](**side.parameters).derivation
+    derivation = replace(old, reads=today.reads, audio=today.audio, within=today.within)
+    if today.algorithm == old.algorithm:
+        derivation = replace(derivation, method=today.method, citations=today.citations)
+    members = None
+    if today.within:
+        ids = change.read(side, ["id"])["id"].to_numpy()
+        members, is_same = recovered_selection(
+            NodeSet.all(database), "".join(old.selections), ids, 0
+        )
+        if not is_same:  # the values stay, as those of the tokens that they were taken among
+            members = members.with_ids(ids)
+    try:
+        vouch_for(database, side, derivation, members=members)
+    except QueryError:  # it names a property that is gone
+        side.files, side.derivation = [], derivation

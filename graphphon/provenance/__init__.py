@@ -1,0 +1,1 @@
+"""How each stored result was made, and whether it still holds."""

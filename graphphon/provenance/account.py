@@ -1,0 +1,254 @@
+"""Tracing a path or a model back through the derivations that made it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphphon.errors import QueryError, counted, listing, suggestion
+from graphphon.provenance.left_out import LeftOut
+from graphphon.provenance.origin import software
+from graphphon.provenance.statement import Provenance
+from graphphon.query.context import mixed_settings
+from graphphon.query.database import Database, quoted
+from graphphon.query.nodes import WHO, NodeSet
+from graphphon.query.paths import names_on
+from graphphon.query.syntax import parse_columns, steps_of
+from graphphon.schema import LANDMARK_KINDS, NODES
+from graphphon.store.algorithms import current_algorithm
+from graphphon.store.manifest import Derivation, Side
+
+_NOT_SETTINGS = {"among", "selection", "left_out", "fit", "measures", "paths"}
+_LANDMARK_NAMES = {"AC": "bursts", "A": "voicing onsets", "V": "vowel peaks"}
+
+
+def account_of(database: Database, name: str) -> Provenance:
+    tracer = _Tracer(database)
+    if name in tracer.snapshot.manifest.results:
+        return _with_paragraph(tracer.of_model(name))
+    return _with_paragraph(tracer.of_path(name))
+
+
+class _Tracer:
+    """Gives each result's provenance with only its own sentences in `methods`."""
+
+    def __init__(self, database: Database) -> None:
+        self.database, self.snapshot = database, database.store.snapshot()
+        self.tokens = NodeSet.all(database)
+        self._seen: list[object] = []
+
+    def of_path(self, path: str) -> Provenance:
+        nodes, path = self._start_of(path)
+        read = nodes.query(path).paths
+        count = int(nodes.rows(f"count({path})").iloc[0, 0])
+        found = self._inputs(read, nodes.where(f"{path} IS NOT NULL"), with_users_own=True)
+        if not found:
+            return self._imported(path, count)
+        # Landmarks are listed last. A path that is a measure's own is that measure's account.
+        main = replace(found[0], name=path, inputs=[*found[0].inputs, *found[1:]])
+        return main if main.kind in ("space", "memory", "subset") else replace(main, count=count)
+
+    def of_model(self, name: str) -> Provenance:
+        result = self.snapshot.manifest.results[name]
+        self._seen.append(name)
+        ids = np.unique(self.snapshot.read_file(result.files["tokens"], ["id"])["id"])
+        is_outdated = self.database.judge.is_outdated(self.snapshot, name)
+        found = self._described(
+            name, result.kind, "Token", [(result.parameters, result.derivation, len(ids))]
+        )
+        return replace(
+            found,
+            is_outdated=is_outdated,
+            notes=["It is out of date: what it was made from has changed."] if is_outdated else [],
+            inputs=self._inputs(result.derivation.paths, self.tokens.with_ids(ids)),
+        )
+
+    def _start_of(self, path: str) -> tuple[NodeSet, str]:
+        """Return the nodes that a path starts from: tokens, unless only another type has it."""
+        columns = parse_columns(path, {})
+        if len(columns) != 1 or not (steps := steps_of(columns[0].tree)):
+            raise QueryError(f"name one path, space or memory, and not {path!r}.")
+        known = list(self.snapshot.manifest.results)
+        for node in sorted(NODES.values(), key=lambda node: node.name != "Token"):
+            known += (names := names_on(self.snapshot, node))
+            measured = [side for side in self.snapshot.sides(node.name) if side.kind == "measure"]
+            names += [name for side in measured for name in side.columns]
+            if {steps[0].casefold(), ".".join(steps).casefold()} & {*map(str.casefold, names)}:
+                return self.tokens.others(node.name), path
+            for side in measured:  # a measure's name stands for its first path
+                if side.name == path and not (first := next(iter(side.columns))).startswith("_"):
+                    return self.tokens.others(node.name), quoted(first)
+        if steps[0].casefold() == "annotation":
+            return self.tokens, path
+        raise QueryError(f"there is no path, space or memory {path!r}. {suggestion(path, known)}")
+
+    def _inputs(
+        self, paths: Iterable[str], nodes: NodeSet, *, with_users_own: bool = False
+    ) -> list[Provenance]:
+        """Return the stored results behind some paths, as far as some nodes use them."""
+        found, kinds = [], []
+        for path in sorted(paths):
+            node, _, name = path.partition(".")
+            if name.removeprefix("_") in LANDMARK_KINDS:
+                kinds.append(name.removeprefix("_"))
+                continue
+            sides = self.snapshot.sides_of_path(node, name)[0] if name else []
+            if measures := [side for side in sides if side.kind == "measure"]:
+                found += self._of_measure(measures, name, nodes)
+            for side in sides:
+                if side.kind == "result" and side.name in self.snapshot.manifest.results:
+                    found += [] if side.name in self._seen else [self.of_model(side.name)]
+                elif side.kind == "subset" or (with_users_own and side.kind == "annotated"):
+                    found.append(self._of_users_own(side, name))
+        if kinds and nodes.node.name == "Token":
+            found += self._of_landmarks([kind for kind in LANDMARK_KINDS if kind in kinds], nodes)
+        return found
+
+    def _of_measure(self, sides: list[Side], column: str, nodes: NodeSet) -> list[Provenance]:
+        latest = sides[0]
+        if latest.meaning in self._seen or not latest.derivation:
+            return []
+        self._seen.append(latest.meaning)
+        runs = [
+            (s.parameters, s.derivation, sum(f.rows for f in s.files))
+            for s in sides
+            if s.derivation
+        ]
+        paths = [name for name in latest.columns if not name.startswith("_")]
+        name = listing(paths) if not column.startswith("_") else "detection"
+        found, notes = self._described(name, latest.name, latest.node, runs), []
+        outdated = sum(
+            len(self.database.judge.outdated_rows(self.snapshot, side)) for side in sides
+        )
+        if outdated:
+            notes.append(
+                f"It is out of date, and null, for {counted(outdated, latest.node.lower())}."
+            )
+        if latest.derivation.algorithm < current_algorithm(latest.name):
+            notes.append("It is from an earlier algorithm. Measure again to replace it.")
+        if latest.derivation.hides_others and self.snapshot.sides_of_path(latest.node, column)[1]:
+            notes.append(mixed_settings(paths))
+        ids = np.concatenate([self.snapshot.read(side, ["id"])["id"] for side in sides])
+        own = self.tokens.others(latest.node).with_ids(ids)
+        inputs = self._inputs(latest.derivation.paths, own)
+        return [replace(found, is_outdated=outdated > 0, notes=notes, inputs=inputs)]
+
+    def _of_landmarks(self, kinds: list[str], tokens: NodeSet) -> list[Provenance]:
+        """Say where the landmarks that these tokens use came from."""
+        sentences, inputs, total = [], [], 0
+        for kind in (kind for kind in kinds if kind not in self._seen):
+            self._seen.append(kind)
+            ways = {
+                "detected": f"{kind}.source = 'detected'",
+                "taken from the annotations": f"{kind}.confidence IS NULL",
+                "corrected by hand": f"{kind}.is_corrected",
+            }
+            counts = {
+                way: len(tokens.where(f"{kind} IS NOT NULL AND {own}")) for way, own in ways.items()
+            }
+            if parts := [
+                f"{n:,} {'was' if n == 1 else 'were'} {way}" for way, n in counts.items() if n
+            ]:
+                sentences.append(f"Of the {_LANDMARK_NAMES.get(kind, kind)}, {listing(parts)}.")
+                total = max(total, sum(counts.values()))
+            if counts["detected"] and (
+                finders := self.snapshot.sides_of_path("Token", f"_{kind}")[0]
+            ):
+                inputs += self._of_measure(finders, f"_{kind}", tokens)
+        if not sentences:
+            return []
+        own = Provenance(
+            listing(kinds), "landmarks", total, " ".join(sentences), versions=software()
+        )
+        if not inputs:
+            return [own]
+        method = " ".join([*(found.methods for found in inputs), own.methods])
+        return [replace(inputs[0], name=own.name, count=total, methods=method, inputs=[])]
+
+    def _of_users_own(self, side: Side, column: str) -> Provenance:
+        name, count = side.column_named(column) or column, sum(file.rows for file in side.files)
+        if side.kind != "subset":
+            return Provenance(
+                name, "property", count, f"{name} was attached to each {side.node} from a table."
+            )
+        selection = " OR ".join(side.derivation.selections) if side.derivation else ""
+        method = f"The subset {name} holds {counted(count, side.node.lower())}."
+        return Provenance(name, "subset", count, method, selection)
+
+    def _imported(self, path: str, count: int) -> Provenance:
+        settings = self.snapshot.manifest.settings
+        files = counted(self.snapshot.count("Source"), "file")
+        method = f"{path} comes from the annotations, which were imported from {files}."
+        if self.snapshot.count("Utterance"):
+            onsets = "given" if settings.onsets_given else "that begin a word in the corpus"
+            method += (
+                f" Utterances end at {1000 * settings.pause:g} ms of silence, and syllables take "
+                f"the longest of the onsets {onsets}."
+            )
+        given = {"pause": settings.pause, "dictionary": self.snapshot.count("Dictionary") > 0}
+        return Provenance(
+            path, "imported", count, method, "all", given | settings.readings, software()
+        )
+
+    def _described(
+        self, name: str, kind: str, node: str, runs: list[tuple[dict[str, Any], Derivation, int]]
+    ) -> Provenance:
+        """Gather the parameters, derivation and count of each run. They differ only in tuning."""
+        left_out, sentences, latest = LeftOut(), [], runs[0][1]
+        for parameters, derivation, count in runs:
+            left_out.update(LeftOut.read(self.snapshot, derivation.left_out))
+            sentence = derivation.method or _plain_method(kind, parameters, derivation)
+            sentences.append(f"{sentence[:-1]} (n = {count:,})." if len(runs) > 1 else sentence)
+        settings = {}
+        for key in dict.fromkeys(key for parameters, _, _ in runs for key in parameters):
+            values = [parameters.get(key) for parameters, _, _ in runs]
+            settings[key] = values[0] if values.count(values[0]) == len(values) else values
+        selections = (text for _, derivation, _ in runs for text in derivation.selections)
+        return Provenance(
+            name,
+            kind,
+            sum(count for _, _, count in runs),
+            " ".join(sentences),
+            " OR ".join(dict.fromkeys(selections)),
+            {key: value for key, value in settings.items() if key not in _NOT_SETTINGS},
+            latest.software | {"algorithm": str(latest.algorithm)},
+            self._listed(node, left_out.once_each()),
+            citations=latest.citations,
+        )
+
+    def _listed(self, node: str, left_out: LeftOut) -> pd.DataFrame:
+        """Return those that are still in the store, with what is needed to find each."""
+        about = [*WHO, "recording", "start_time"] if node == "Token" else ["id", *NODES[node].shown]
+        rows = self.tokens.others(node).with_ids(left_out.all_ids()).rows(*about)
+        return rows.merge(left_out.table().to_pandas(), on="id")
+
+
+def _plain_method(kind: str, parameters: dict[str, Any], derivation: Derivation) -> str:
+    """Format 1 kept no words for what it did."""
+    given = parameters.get("recipe", parameters.get("settings", parameters))
+    settings = [f"{key} = {value}" for key, value in given.items() if key not in _NOT_SETTINGS]
+    version = f"Version {derivation.algorithm} of graphphon's method “{kind}” was used"
+    return f"{version}, with {listing(settings)}." if settings else f"{version}."
+
+
+def _with_paragraph(found: Provenance) -> Provenance:
+    """Join the sentences of all that led to a result, the first step first."""
+    steps = _in_order(found)
+    sentences = [step.methods for step in steps]
+    for step in steps:
+        if len(step.left_out):
+            counts = step.left_out["reason"].str.replace(r" \(.*\)", "", regex=True).value_counts()
+            reasons = listing(f"{count:,} {reason}" for reason, count in counts.items())
+            sentences.append(f"For {step.name}, these were left out: {reasons}.")
+    versions = {name: own for step in steps for name, own in step.versions.items()} | found.versions
+    used = [f"{name} {version}" for name, version in versions.items() if name != "algorithm"]
+    if used:
+        sentences.append(f"The analysis used {listing(used)}.")
+    citations = sorted({citation for step in steps for citation in step.citations})
+    return replace(found, methods=" ".join(sentences), citations=citations, versions=versions)
+
+
+def _in_order(found: Provenance) -> list[Provenance]:
+    return [*(step for own in found.inputs for step in _in_order(own)), found]

@@ -1,0 +1,60 @@
+"""All that `check` finds: in the store, in its audio, and among its saved models."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from graphphon.errors import counted, listing
+from graphphon.provenance.audio import current_states
+from graphphon.query.database import Database
+from graphphon.store.checking import faults
+from graphphon.store.folder import MANIFEST, conflict_copies, conflict_message, kept_commits
+from graphphon.store.manifest import read_manifest, way_back
+from graphphon.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Checkup:
+    """True if there are no `problems`. `notes` are no fault of the store's."""
+
+    problems: list[str]
+    notes: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return not self.problems
+
+    def __repr__(self) -> str:
+        verdict = ["The store and its audio are sound."] if self else []
+        return "\n".join([*verdict, *self.problems, *self.notes])
+
+
+def check(database: Database) -> Checkup:
+    root = database.store.root
+    problems = [conflict_message(copies)] if (copies := conflict_copies(root)) else []
+    newest = max(kept_commits(root), default=0)
+    if newest > read_manifest(root).commit:
+        problems.append(f"{root / MANIFEST} is older than its history. {way_back(root)}")
+    snapshot = database.store.snapshot()
+    if found := faults(snapshot):
+        return Checkup([*problems, *found])
+    audio = current_states(snapshot, trust_dates=False)
+    for paths, fate, way_out in (
+        (audio.missing, "missing", "Put it back, or find it with `graphphon relink`"),
+        (
+            audio.changed,
+            "changed",
+            "Put the original back, or import or measure again to accept it",
+        ),
+    ):
+        if paths:
+            files = f"{counted(len(paths), 'recording')}: {listing(paths.values(), most=20)}"
+            problems.append(f"audio is {fate} for {files}. {way_out}.")
+    return Checkup(problems, list(_out_of_date(database, snapshot)))
+
+
+def _out_of_date(database: Database, snapshot: Snapshot) -> Iterator[str]:
+    for name, result in snapshot.manifest.results.items():
+        if database.judge.is_outdated(snapshot, name):
+            yield f"The {result.kind} {name!r} is out of date."
+    for side in snapshot.manifest.sides:
+        if count := len(database.judge.outdated_rows(snapshot, side)):
+            yield f"{side.name!r} is out of date for {counted(count, side.node.lower())}."

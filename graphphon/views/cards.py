@@ -1,0 +1,159 @@
+"""What each object says of itself in a notebook. The report says the same."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from graphphon.errors import QueryError, counted
+from graphphon.plots.html import Html, card, picture
+from graphphon.plots.schema import plot_schema
+from graphphon.query.nodes import NodeSet
+from graphphon.schema.frames import to_frame
+from graphphon.views.clips import clips
+from graphphon.views.spaces import draw_patterns, draw_space
+
+if TYPE_CHECKING:
+    from graphphon.models.fitted_space import FittedSpace
+    from graphphon.models.graph_nodes import Recipe
+    from graphphon.models.token_graph import TokenGraph
+    from graphphon.models.token_memory import TokenMemory
+
+_ROWS_SHOWN = 8
+
+
+def corpus_card(nodes: NodeSet, census: dict[str, Any]) -> Html:
+    title = f"Corpus {nodes.store.root.name}"
+    return card(title, corpus_facts(nodes, census), images=schema_image(census))
+
+
+def corpus_facts(nodes: NodeSet, census: dict[str, Any]) -> dict[str, Any]:
+    seconds = nodes.others("Recording").rows("sum(duration)").iloc[0, 0]
+    facts = {f"{name}s": f"{census['nodes'][name]:,}" for name in ("Talker", "Word", "Token")}
+    audio = f", {seconds / 60:,.1f} minutes" if seconds > 0 else ""
+    measures = dict.fromkeys(measure["name"] for measure in census["measures"])
+    saved = [
+        f"{name} ({found['kind']}{', out of date' * found['stale']})"
+        for name, found in census["results"].items()
+    ]
+    facts["Recordings"] = f"{census['nodes']['Recording']:,}{audio}"
+    return facts | {"Measures": [*measures] or "none", "Saved": saved or "nothing"}
+
+
+def schema_image(census: dict[str, Any]) -> dict[str, str]:
+    image = picture(lambda ax: plot_schema(census["nodes"], census["relations"], ax=ax), (6.4, 3.6))
+    return {"Node types and their relations": image}
+
+
+def selection_card(selection: NodeSet) -> Html:
+    query, count = selection.query(), len(selection)
+    query.sql += f" LIMIT {_ROWS_SHOWN}"
+    return card(
+        f"NodeSet of {counted(count, selection.node.name)}",
+        {"Where": str(selection)},
+        table=to_frame(selection.database.table(query)),
+        note=f"The first {_ROWS_SHOWN}. table() gives all." * (count > _ROWS_SHOWN),
+    )
+
+
+def graph_card(graph: TokenGraph) -> Html:
+    design = graph.design
+    facts = {
+        "Where": str(graph.origin.nodes),
+        "Groups": f"{len(design.talker_names):,}",
+        "Words and slots": f"{len(design.word_names):,}",
+        "Edges": f"{design.count_edges():,}",
+        "Pieces": len(set(design.components())),
+        "Left out": counted(len(graph.origin.left_out), "token"),
+    }
+    return card(
+        f"Similarity graph of {counted(len(graph), 'token')}",
+        facts | _recipe_facts(graph.recipe),
+        images={
+            "Excitation patterns": picture(lambda ax: draw_patterns(graph, "phone", ax), (5.4, 3.6))
+        },
+    )
+
+
+def space_card(space: FittedSpace) -> Html:
+    images = {}
+    if len(space.eigenvalues) > 1:
+        images["The first two dimensions"] = picture(
+            lambda ax: draw_space(space, space.coordinates, "phone", None, ax), (5.4, 4)
+        )
+    return card(
+        f"Space of {counted(len(space.tokens), 'token')}", space_facts(space), images=images
+    )
+
+
+def space_facts(space: FittedSpace) -> dict[str, Any]:
+    most = space.about["most_partners"]
+    return {
+        "Fitted on": f"{counted(len(space.tokens), 'token')}: {space.about['selection']}",
+        "Left out": counted(space.about["left_out"], "token"),
+        "Projected": counted(0 if space.projected is None else len(space.projected), "token"),
+        "Edges": f"sparsified, to {most} for each token and group" if most else "exact",
+        "Eigenvalues": space.eigenvalues.tolist(),
+    } | _recipe_facts(space.recipe)
+
+
+def memory_card(memory: TokenMemory) -> Html:
+    title = f"Memory of {counted(len(memory.model), 'exemplar')}"
+    return card(title, memory_facts(memory), table=label_counts(memory))
+
+
+def memory_facts(memory: TokenMemory) -> dict[str, Any]:
+    ages, selection = memory.model.ages, memory.origin.derivation.selections[0]
+    return {
+        "Made from": f"{counted(memory.heard['id'].nunique(), 'token')}: {selection}",
+        "Landmarks": memory.cues.kinds,
+        "Parameters": [*memory.cues.means] or "none",
+        "Settings": asdict(memory.model.settings),
+        "Rates": sorted(set(memory.heard["rate"].tolist())),
+        "Ages": f"{ages.min()} to {ages.max()} forgetting cycles",
+    }
+
+
+def label_counts(memory: TokenMemory) -> pd.DataFrame:
+    rows = [
+        (name, str(value), count)
+        for name, labels in memory.model.labels.items()
+        for value, count in labels.value_counts()[:_ROWS_SHOWN].items()
+    ]
+    return pd.DataFrame(rows, columns=["label", "value", "exemplars"])
+
+
+def percepts_card(table: pd.DataFrame, accuracy: pd.Series) -> Html:
+    shares, count = accuracy.dropna(), len(table)
+    return card(
+        f"Percepts of {counted(count, 'token')}",
+        {f"Heard as labelled: {name}": f"{share:.1%}" for name, share in shares.items()},
+        table=table[:_ROWS_SHOWN].round(3),
+        note=f"The first {_ROWS_SHOWN}. table() gives all." * (count > _ROWS_SHOWN),
+    )
+
+
+def players(nodes: NodeSet, rows: pd.DataFrame, most: int) -> Html:
+    if "id" not in rows:
+        raise QueryError("this table has no column `id` to name its tokens.")
+    heard = clips(nodes, rows["id"][:most])
+    player = Markup('<audio controls src="{}"></audio>')
+    sounds = [player.format(heard[i]["audio"]) if i in heard else "" for i in rows["id"][:most]]
+    return card(
+        f"{min(most, len(rows))} of {counted(len(rows), 'token')}",
+        {},
+        table=rows[:most].round(3).assign(sound=pd.Series(sounds, rows.index[:most], object)),
+    )
+
+
+def _recipe_facts(recipe: Recipe) -> dict[str, Any]:
+    return {
+        "Features": f"{recipe.features} at {recipe.sample_rate} Hz",
+        "Window": recipe.window,
+        "Grouped by": recipe.group_by,
+        "Aligned by": recipe.align_by,
+        "mu": recipe.mu,
+    }

@@ -1,0 +1,105 @@
+"""A selection as a store of its own, with its audio."""
+
+import copy
+import logging
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from graphphon.acoustics.audio import Audio
+from graphphon.editing.importing.building import EXCERPT
+from graphphon.editing.importing.edit import Edit
+from graphphon.editing.importing.lexicon import write_lexicon
+from graphphon.errors import InputError
+from graphphon.export.files import file_name, unused_path
+from graphphon.provenance.judge import trusting_database
+from graphphon.provenance.refreshing import vouch_for, withdraw_landmarks
+from graphphon.query.nodes import NodeSet
+from graphphon.schema import LANDMARK_KINDS, NODES
+from graphphon.store.ids import Ids, among
+from graphphon.store.manifest import Side
+from graphphon.store.snapshot import Snapshot
+from graphphon.store.store import Store
+from graphphon.store.transaction import Transaction
+from graphphon.views.subgraph import CONTEXT, reached
+
+log = logging.getLogger(__name__)
+
+
+def write_store(selection: NodeSet, folder: Path) -> None:
+    """Copy the tokens, what they belong to, all their properties and measures, and their audio."""
+    tokens, old = selection.tokens(), selection.store.snapshot()
+    members = reached(tokens, old, (*CONTEXT, "dictionary_form", "dictionary_phone"), hops=2)
+    spoken_by = among("talker_id", members["Talker"]) | pc.field("talker_id").is_null()
+    noted = old.read("Annotation", ["id"], among("recording_id", members["Recording"]) & spoken_by)
+    members["Annotation"] = noted["id"].to_numpy()
+
+    judge, store = tokens.database.judge, Store(folder, create=True)
+    with store.transaction() as change:
+        change.describe(f"Exported from {old.root.name}, where {selection}.")
+        change.manifest.next_id = old.manifest.next_id
+        change.manifest.settings = copy.deepcopy(old.manifest.settings)
+        change.manifest.settings.readings = {}
+        for name, ids in members.items():
+            rows = old.read(name, where=among("id", ids))
+            columns = dict(zip(rows.column_names, rows.columns, strict=True))
+            for relation in NODES[name].relations:
+                is_kept = pc.is_in(
+                    rows[relation.column], pa.array(members.get(relation.target, ids[:0]))
+                )
+                columns[relation.column] = pc.if_else(is_kept, rows[relation.column], None)
+            if name == "Recording":
+                columns["audio"] = pa.array(
+                    [
+                        path and _copied(old.resolve(path), folder)
+                        for path in rows["audio"].to_pylist()
+                    ],
+                    pa.string(),
+                )
+            change.append(name, columns)
+            for side in (side for side in old.manifest.sides if side.node == name):
+                _copy_side(change, old, side, np.setdiff1d(ids, judge.outdated_rows(old, side)))
+        for kind in LANDMARK_KINDS:
+            theirs = among("token_id", judge.outdated_landmarks(old, kind))
+            outdated = theirs & (pc.field("kind") == kind) & (pc.field("source") == "detected")
+            withdraw_landmarks(change, change.read("Landmark", ["id"], outdated)["id"].to_numpy())
+        sources = pc.unique(change.read("Token", ["source_id"])["source_id"])
+        change.append("Source", {"id": sources, "digest": pa.repeat(EXCERPT, len(sources))})
+        change.append("Dictionary", old.read("Dictionary"))
+        edit = Edit(change)
+        write_lexicon(change, edit.vocabulary, edit.removal)
+
+        # Neighbours and other members may be gone here, so each value is vouched for anew.
+        database = trusting_database(store)
+        for side in change.manifest.sides:
+            if side.kind == "measure" and side.derivation and side.derivation.reads is not None:
+                own = NodeSet.all(database, side.node).with_ids(change.read(side, ["id"])["id"])
+                vouch_for(
+                    database, side, side.derivation, members=own if side.derivation.within else None
+                )
+
+
+def _copy_side(change: Transaction, old: Snapshot, side: Side, ids: Ids) -> None:
+    """Copy it even if it has none of these nodes: the latest measure gives a path's meaning."""
+    derivation = None
+    if side.derivation and side.kind != "result":  # models are not copied
+        derivation = replace(side.derivation, members=None, left_out=None)
+    copied = Side(side.node, side.kind, side.name, side.parameters, derivation=derivation)
+    change.rewrite(copied, old.read(side, where=among("id", ids)))
+    change.promote(copied)
+
+
+def _copied(audio: str, store: Path) -> str | None:
+    try:  # someone else's store could name any file of the user's as its audio
+        with Audio(audio):
+            source = Path(audio)
+    except InputError as error:
+        log.warning("%s %s, so its recording has no audio in the new store.", audio, error)
+        return None
+    target = unused_path(store / "audio" / file_name(source.stem), source.suffix)
+    shutil.copy2(source, target)
+    return target.relative_to(store).as_posix()
