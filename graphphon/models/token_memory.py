@@ -106,7 +106,7 @@ def memory_derivation(
         method=f"{measured.method} {method}".strip(),
         citations=measured.citations or [citations.WADE_MOEBIUS],
         reads=numbered([*WHO[1:], *cues.reads(tokens), *labels]),
-        audio="recording.id" if cues.sample_rate else None,
+        audio="recording.id",
     )
 
 

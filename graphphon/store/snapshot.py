@@ -129,7 +129,9 @@ class Snapshot:
                 parquet = pq.ParquetFile(source)
                 if schema is None or parquet.schema_arrow.names == schema.names:
                     return parquet.read(columns)
-            return pq.read_table(source, columns=columns, filters=where, schema=schema)
+            return pq.read_table(
+                source, columns=columns and list(columns), filters=where, schema=schema
+            )
 
     def verify(self, file: File, *, again: bool = False) -> None:
         """Compare a file with its checksum: once while its date stays the same, or `again`."""

@@ -31,7 +31,7 @@ def corpus_card(nodes: NodeSet, census: dict[str, Any]) -> Html:
 
 
 def corpus_facts(nodes: NodeSet, census: dict[str, Any]) -> dict[str, Any]:
-    seconds = nodes.others("Recording").rows("sum(duration)").iloc[0, 0]
+    seconds = nodes.others("Recording").rows("sum(duration)::DOUBLE").iloc[0, 0]
     facts = {f"{name}s": f"{census['nodes'][name]:,}" for name in ("Talker", "Word", "Token")}
     audio = f", {seconds / 60:,.1f} minutes" if seconds > 0 else ""
     measures = dict.fromkeys(measure["name"] for measure in census["measures"])

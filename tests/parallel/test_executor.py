@@ -95,11 +95,11 @@ def test_an_interrupted_import_reads_only_the_rest_and_what_changed(study, tmp_p
     monkeypatch.setattr(staging, "SECONDS_WORTH_KEEPING", 0)
     monkeypatch.setattr(transcripts, "_MOST_FILES_AT_ONCE", 1)
 
-    def interrupted(file):
+    def interrupted(file, encoding):
         read.append(file.entry.stem)
         if len(read) == 11:
             raise KeyboardInterrupt
-        parse(file)
+        parse(file, encoding)
 
     monkeypatch.setattr(transcripts, "_parse", interrupted)
     with pytest.raises(KeyboardInterrupt):
