@@ -1,0 +1,37 @@
+"""The command that makes grids from audio and transcripts."""
+
+import logging
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graphphon.cli.options import option
+
+log = logging.getLogger(__name__)
+
+
+def align(
+    source: Annotated[
+        Path, typer.Argument(metavar="SOURCE", help="A folder of audio and transcripts.")
+    ],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder for the TextGrids.")],
+    audio: Annotated[Path | None, option("The folder of audio, if it is elsewhere.", "DIR")] = None,
+    tier: Annotated[
+        list[str] | None, option("A tier of utterances to align; repeatable.", "NAME")
+    ] = None,
+    dictionary: Annotated[
+        Path | None, option("More English pronunciations, in ARPAbet.", "FILE")
+    ] = None,
+    mfa: Annotated[
+        tuple[str, str] | None,
+        option("Call the Montreal Forced Aligner, for any language.", "MODEL DICTIONARY"),
+    ] = None,
+) -> None:
+    """Align audio with .lab, .txt, TextGrid or ELAN transcripts, into word and phone grids."""
+    from graphphon.aligning.run import align
+
+    summary = align(source, out, audio=audio, tiers=tier or (), dictionary=dictionary, mfa=mfa)
+    command = ["graphphon", "import", str(out), "study.gp", "--audio", summary.audio]
+    log.info("Next: %s", shlex.join(command))
