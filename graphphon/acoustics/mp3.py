@@ -7,8 +7,10 @@ Marks are made in Praat, so its rule holds here.
 
 import io
 import mmap
+import tempfile
 from array import array
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,7 @@ from graphphon.errors import InputError
 _PRAAT_DROPS = 625
 # Praat's decoder looks this many bytes past a frame, so it leaves out one that ends the file.
 _PRAAT_LOOKS_AHEAD = 8
+_FEWEST_FRAMES_FOR_PRAAT = 8  # it reckons the length from the first two, and so needs several
 
 _FRAMES_IN_A_BLOCK = 64
 _BLOCKS_KEPT = 4
@@ -28,13 +31,15 @@ _BLOCKS_KEPT = 4
 _FRAMES_TO_SETTLE = 2
 # A frame's main data may begin this many bytes back, in earlier frames: the "bit reservoir".
 _LONGEST_REACH = 511
+# How the note begins that an encoder, or a tool that cuts, puts in a frame in place of main data.
+_ENCODERS_NOTES = (b"Xing", b"Info")
 
 
 class _Index(NamedTuple):
     coding: Coding
     offsets: "array[int]"
-    n_orphans: int
-    """The opening frames of a file that was cut, whose main data is gone. They take no time."""
+    n_lost: int
+    """The opening frames of a file that was cut which Praat cannot decode. They take no time."""
 
 
 class Mp3:
@@ -42,8 +47,8 @@ class Mp3:
 
     def __init__(self, path: str) -> None:
         self._data = _mapped(path)
-        self._coding, self._offsets, n_orphans = _index(path, file_version(path))
-        self._origin = n_orphans * self._coding.samples_per_frame + _PRAAT_DROPS
+        self._coding, self._offsets, n_lost = _index(path, file_version(path))
+        self._origin = n_lost * self._coding.samples_per_frame + _PRAAT_DROPS
         self._blocks: dict[int, Samples] = {}
         self.sample_rate, self.n_channels = self._coding.sample_rate, self._coding.n_channels
         self.n_frames = max(len(self._offsets) * self._coding.samples_per_frame - self._origin, 0)
@@ -106,7 +111,25 @@ def _index(path: str, version: object) -> _Index:
         coding, offsets = find_frames(data)
         if offsets[-1] + _frame_at(data, offsets[-1]).size + _PRAAT_LOOKS_AHEAD > len(data):
             offsets.pop()
-        return _Index(coding, offsets, len(_orphans(data, offsets)))
+        n_lost = len(_orphans(data, offsets))
+        if n_lost and len(offsets) > _FEWEST_FRAMES_FOR_PRAAT:
+            opening = data[offsets[0] : offsets[:_FRAMES_IN_A_BLOCK][-1]]
+            n_lost = min(n_lost, _frames_that_praat_loses(opening, coding))
+        return _Index(coding, offsets, n_lost)
+
+
+def _frames_that_praat_loses(frames: bytes, coding: Coding) -> int:
+    """Ask Praat, for it makes noise of some orphans and drops others. It pads the end for those."""
+    import parselmouth
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "opening.mp3")
+        path.write_bytes(frames + bytes(_PRAAT_LOOKS_AHEAD))
+        try:
+            samples = parselmouth.Sound(str(path)).values[0]
+        except parselmouth.PraatError:
+            return _FRAMES_IN_A_BLOCK
+    return (len(samples) - len(np.trim_zeros(samples, "b"))) // coding.samples_per_frame
 
 
 def _frame_at(data: mmap.mmap, offset: int) -> Frame:
@@ -125,7 +148,8 @@ def _orphans(data: mmap.mmap, offsets: "array[int]") -> set[int]:
         side = int.from_bytes(data[offset + frame.side_start : offset + frame.side_start + 2])
         if side >> (16 - _reach_bits(frame)) > supplied:
             orphans.add(offset)
-        supplied += frame.size - frame.side_end
+        if data[offset + frame.side_end : offset + frame.side_end + 4] not in _ENCODERS_NOTES:
+            supplied += frame.size - frame.side_end
     return orphans
 
 

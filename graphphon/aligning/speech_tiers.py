@@ -10,7 +10,7 @@ from graphphon.readers.roles import assign_roles
 from graphphon.readers.tier import Tier
 
 _KIND_OF_SPEECH = re.compile(
-    r"utt(erances?|s)?|sentences?|phrases?|turns?|ipus?|transcript(ion)?s?|text|txt?|speech|"
+    r"utt(erances?|s)?|sent(ence)?s?|phrases?|turns?|ipus?|transcript(ion)?s?|text|txt?|speech|"
     r"ortho?(graph(y|ic))?|words?|default",
     re.IGNORECASE,
 )

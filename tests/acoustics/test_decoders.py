@@ -110,12 +110,17 @@ def test_an_mp3_has_praats_times_and_length_and_prints_nothing(tmp_path, capfd, 
     assert capfd.readouterr().err == ""
 
 
-def test_an_mp3_that_lost_its_start_has_praats_times(tmp_path):
-    frames = frames_of(write(tmp_path / "a.mp3", bursts(), samplerate=44_100))
-    path = write(tmp_path / "b.mp3", b"".join(frames[20:]))
+@pytest.mark.parametrize("cut", range(10, 26, 3))
+@pytest.mark.parametrize("has_header", [False, True])
+def test_an_mp3_that_lost_its_start_has_praats_times(coded, tmp_path, capfd, cut, has_header):
+    frames = frames_of(coded("a.mp3", "MPEG_LAYER_III", 44_100, 1)[0])
+    header = frames[:1] if has_header else []
+    path = write(tmp_path / "b.mp3", b"".join(header + frames[cut:]))
     found, expected = whole(path), in_praat(path)
-    np.testing.assert_allclose(found, expected[: len(found)], atol=1e-5)
+    settled = 6 * 1152  # before this, Praat makes noise of frames whose data is gone
+    np.testing.assert_allclose(found[settled:], expected[settled : len(found)], atol=1e-5)
     assert not expected[len(found) :].any()
+    assert capfd.readouterr().err == ""
 
 
 def test_an_mp3_under_another_name_is_read_alike(tmp_path):
