@@ -30,16 +30,29 @@ def import_(
     audio: Annotated[Path | None, option("The folder of audio, if it is not found.", "DIR")] = None,
     talker: Annotated[
         str | None,
-        option("folder, tier, file, prefix, a number of characters, or a pattern.", "RULE"),
+        option(
+            "folder, folder:N, tier, file, prefix, a number of characters, or a pattern.", "RULE"
+        ),
     ] = None,
-    word_tier: Annotated[str | None, option("The tier of words.", "NAME")] = None,
-    phone_tier: Annotated[str | None, option("The tier of phones.", "NAME")] = None,
+    word_tier: Annotated[list[str] | None, option("The tier of words, or several.", "NAME")] = None,
+    phone_tier: Annotated[
+        list[str] | None, option("The tier of phones, or several.", "NAME")
+    ] = None,
     vot_tier: Annotated[
         str | None, option("A tier of intervals from burst to voicing.", "NAME")
     ] = None,
     burst_tier: Annotated[str | None, option("A tier that marks bursts.", "NAME")] = None,
     prevoiced: Annotated[
         str | None, option("VOT labels that mean prevoicing. Default: neg.", "LIST")
+    ] = None,
+    phone_set: Annotated[
+        str | None, option("arpabet, timit, ipa, xsampa, disc or pinyin.", "NAME")
+    ] = None,
+    pause_labels: Annotated[
+        list[str] | None, option("More labels that mean a pause, as 'xxx,+'.", "LIST")
+    ] = None,
+    encoding: Annotated[
+        str | None, option("Of files that are not in Unicode. Default: Latin-1.", "NAME")
     ] = None,
     channel: Annotated[
         int | None, option("Everyone's channel. Default: their loudest.", "N")
@@ -55,7 +68,12 @@ def import_(
     skip_bad: Annotated[
         bool, flag("--skip-bad", "Import the rest if some files are broken.")
     ] = False,
-    replace: Replace = False,
+    keep_missing: Annotated[
+        bool, flag("--keep-missing", "Keep files that the source has no longer.")
+    ] = False,
+    replace: Annotated[
+        bool, flag("--replace", "Go ahead even if your own work, or most of the source, is lost.")
+    ] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Read a corpus into a store, new or existing."""
@@ -66,11 +84,14 @@ def import_(
             format=format,
             audio=audio,
             talker=talker,
-            word_tier=word_tier,
-            phone_tier=phone_tier,
+            word_tier=word_tier or None,
+            phone_tier=phone_tier or None,
             vot_tier=vot_tier,
             burst_tier=burst_tier,
             prevoiced=prevoiced,
+            phone_set=phone_set,
+            pause_labels=pause_labels or None,
+            encoding=encoding,
             channel=channel,
             columns=pairs(column, "--column speaker=talker") or None,
             time_unit=time_unit,
@@ -79,6 +100,7 @@ def import_(
             onsets=onsets,
             dictionary=dictionary,
             skip_bad=skip_bad,
+            keep_missing=keep_missing,
             replace=replace,
         )
 

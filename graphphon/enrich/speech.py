@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphphon.enrich.runs import Indices, Runs, keyed, lookup, per_label, relabelled, scrambled
-from graphphon.phones.labels import is_pause, symbol_and_stress, word_text
+from graphphon.phones.labels import is_pause
 
 # TIMIT's names for pauses among phones. As a word with phones in it, "pau" is Portuguese.
 _ALSO_WORDS = ("pau", "epi")
@@ -19,7 +19,8 @@ class Speech:
     """Spoken words and phones, in order of time within each `stream`: one talker in one file.
 
     Both tables have `source_id`, `talker_id`, `recording_id`, `channel`, `label` and times.
-    Words gain `text`; phones gain `symbol`, and `word`, which is a row of the words or -1.
+    Words have `text`. Phones have `symbol`, which is empty for a pause, `stress` and `tone`, and
+    gain `word`, which is a row of the words or -1.
     """
 
     words: pd.DataFrame
@@ -33,7 +34,7 @@ class Speech:
     @classmethod
     def from_tiers(cls, words: pd.DataFrame, phones: pd.DataFrame) -> tuple[Self, pd.DataFrame]:
         """Return the speech on word and phone tiers, and the phones that lay in a pause word."""
-        words, phones = _in_streams(words, phones[~per_label(phones["label"], is_pause, bool)])
+        words, phones = _in_streams(words, phones[per_label(phones["symbol"], bool, bool)])
         is_pause_word = per_label(words["label"], is_pause, bool)
         doubtful = np.flatnonzero(
             per_label(words["label"], lambda w: w.lower() in _ALSO_WORDS, bool)
@@ -52,9 +53,9 @@ class Speech:
 
     @classmethod
     def _joined(cls, words: pd.DataFrame, phones: pd.DataFrame, word: Indices) -> Self:
-        symbols = relabelled(phones["label"], lambda label: symbol_and_stress(label)[0])
+        texts, symbols = relabelled(words["text"], str), relabelled(phones["symbol"], str)
         return cls(
-            words.assign(text=relabelled(words["label"], word_text)).reset_index(drop=True),
+            words.assign(text=texts).reset_index(drop=True),
             phones.assign(symbol=symbols, word=word).reset_index(drop=True),
         )
 

@@ -11,7 +11,6 @@ from graphphon.enrich.forms import ROLES, Dictionary, describe_forms
 from graphphon.enrich.runs import Indices, Runs, count_by, keyed, lookup, nullable, per_label
 from graphphon.enrich.speech import Speech, midpoints
 from graphphon.enrich.syllables import Phonotactics
-from graphphon.phones.labels import symbol_and_stress
 
 Columns = dict[str, Any]
 
@@ -49,7 +48,8 @@ def build_structure(
     syllable = np.where(role < 0, -1, opens.cumsum() - 1)
     in_syllable = Runs(syllable)
 
-    stress = per_label(phones["label"], lambda label: symbol_and_stress(label)[1], float)
+    is_nucleus = per_label(phones["symbol"], phonotactics.nuclei.__contains__, bool)
+    stress = _stress_on_nuclei(phones, is_nucleus)
     if dictionary:
         listed = lookup(form_phones["stress"].to_numpy(float, na_value=np.nan), form_row, np.nan)
         stress = np.where(np.isnan(stress), listed, stress)
@@ -60,6 +60,7 @@ def build_structure(
         **_rows_of(form_phones, ["slot", "edit", "dictionary_phone"], form_row),
         "syllable_role": pd.Categorical.from_codes(role, ROLES),
         "stress": nullable(stress, ~np.isnan(stress)),
+        "tone": phones["tone"].array,
         "phone": phones["symbol"].array,
         "word": words["text"].array.take(word, allow_fill=True),
         "word_token": word,
@@ -85,6 +86,7 @@ def build_structure(
         **in_utterance.places(None, "utterance"),
         **in_utterance.chain(),
         "stress": tokens["stress"].take(nuclei),
+        "tone": phones["tone"].array.take(nuclei),
         "n_phones": last - first + 1,
         "nucleus": nuclei,
         "word_token": word[nuclei],
@@ -92,7 +94,6 @@ def build_structure(
     }
 
     n_utterances = len(utterances["duration"])
-    is_nucleus = per_label(phones["symbol"], phonotactics.nuclei.__contains__, bool)
     utterances |= _counts(utterance_of_phone, utterance_of_phone[is_nucleus], n_utterances)
     utterances["n_words"] = count_by(utterance_of_word, n_utterances)
     seconds = np.where(utterances["duration"] > 0, utterances["duration"], np.nan)
@@ -106,6 +107,21 @@ def build_structure(
         "Token": tokens,
     }
     return Structure(nodes, forms)
+
+
+def _stress_on_nuclei(phones: pd.DataFrame, is_nucleus: np.ndarray) -> np.ndarray:
+    """Return each phone's stress. A mark on an onset goes to the next nucleus of its word."""
+    stress = phones["stress"].to_numpy(float, copy=True)
+    onsets = np.flatnonzero(~np.isnan(stress) & ~is_nucleus)
+    following = np.append(np.flatnonzero(is_nucleus), -1)
+    nuclei = following[np.searchsorted(following[:-1], onsets)]
+    has_nucleus = nuclei >= 0
+    for owner in ("stream", "word"):
+        has_nucleus &= phones[owner].to_numpy()[onsets] == phones[owner].to_numpy()[nuclei]
+    onsets, nuclei = onsets[has_nucleus], nuclei[has_nucleus]
+    stress[nuclei] = np.where(np.isnan(stress[nuclei]), stress[onsets], stress[nuclei])
+    stress[onsets] = np.nan
+    return stress
 
 
 def _utterances(speech: Speech, pause: float) -> tuple[Columns, Indices, Indices]:

@@ -1,10 +1,10 @@
 """Syllables by maximal onset."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from graphphon.phones.alphabets import features_of
+from graphphon.phones.ipa import Features
 
 Phones = tuple[str, ...]
 
@@ -27,7 +27,9 @@ class Phonotactics:
 
 
 def learn_onsets(
-    forms: Iterable[Sequence[str]], nuclei: Collection[str], alphabet: str
+    forms: Iterable[Sequence[str]],
+    nuclei: Collection[str],
+    features_of: Callable[[str], Features | None],
 ) -> frozenset[Phones]:
     """Return the clusters that begin a word, and each single consonant other than [ŋ].
 
@@ -42,7 +44,7 @@ def learn_onsets(
                 onsets.add(tuple(phones[:place]))
                 break
     for symbol in symbols.difference(nuclei):
-        features = features_of(symbol, alphabet)
+        features = features_of(symbol)
         if features is None or features.ipa != "ŋ":
             onsets.add((symbol,))
     return frozenset(onsets - {()})

@@ -1,7 +1,7 @@
 """ARPAbet, TIMIT, X-SAMPA, DISC and pinyin, each as a spelling of the IPA."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -97,9 +97,3 @@ def features_of(symbol: str, alphabet: str) -> Features | None:
     if alphabet in ("arpabet", "timit"):
         return features_in("timit", symbol.lower())
     return None
-
-
-def likeliest_alphabet(symbols: Collection[str]) -> str:
-    """Return the alphabet that explains most symbols: S is [s] in ARPAbet and [ʃ] in X-SAMPA."""
-    names = ("arpabet", "timit", "ipa", "xsampa")
-    return max(names, key=lambda name: sum(bool(features_in(name, s)) for s in symbols))

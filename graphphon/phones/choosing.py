@@ -76,6 +76,10 @@ def _is_doubtful(labels: Counts, usual: PhoneSet) -> bool:
     return share == 0 or sum(not explains(usual, label) for label in labels) > 1
 
 
+def is_strange(phone_set: PhoneSet, label: str) -> bool:
+    return _is_spoken(label) and not explains(phone_set, label)
+
+
 def share_explained(labels: Counts, phone_set: PhoneSet) -> float:
     explained = sum(count for label, count in labels.items() if explains(phone_set, label))
     return explained / sum(labels.values()) if labels else 1.0

@@ -8,7 +8,7 @@ import pandas as pd
 from graphphon.errors import InputError, listing, suggestion
 from graphphon.phones.phone_set import PhoneSet
 from graphphon.readers.cells import SHEET_EXTENSIONS, TABLE_EXTENSIONS
-from graphphon.readers.files import check_encoding, is_within, split_name, walk
+from graphphon.readers.files import is_within, split_name, walk
 from graphphon.readers.layout import FORMAT_OF, FORMATS, find_layout
 from graphphon.readers.options import ReadingOptions
 from graphphon.readers.pairing import AUDIO_EXTENSIONS, files_in
@@ -42,9 +42,11 @@ def read_source(
             raise InputError(
                 f"{source} is not a {_READABLE} file, nor a table ({listing(TABLE_EXTENSIONS)})."
             )
-    if part_of or os.path.isdir(source):
-        root = part_of or source
-        files = list(walk(root))
+    files = list(walk(part_of)) if part_of else []
+    if part_of and any(is_within(path, source) for path in files):
+        root = part_of
+    elif os.path.isdir(source):
+        root, files = source, list(walk(source))
     else:
         root = os.path.dirname(source)
         files = files_in(root)
@@ -80,7 +82,5 @@ def _check(options: ReadingOptions) -> None:
         raise InputError(f"--audio names {options.audio}, which is not a folder.")
     if options.channel is not None and options.channel < 1:
         raise InputError(f"channels count from 1, so --channel cannot be {options.channel}.")
-    if options.encoding:
-        check_encoding(options.encoding)
     if options.phone_set:
         PhoneSet.named(options.phone_set)

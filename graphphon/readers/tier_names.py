@@ -30,6 +30,11 @@ _NOBODY = re.compile(
     r"mfa|maus|fave|auto|manual|hand|aligned|corrected|target|actual|ipa|sampa|arpa|kan|tier",
     re.IGNORECASE,
 )
+_PLACEHOLDER = re.compile(
+    r"(speaker|spkr?|talker|voice|locuteur|sprecher|hablante)[ _-]?(0*\d|[a-z])?|"
+    r"interviewe[er]|participant|informant|subject",
+    re.IGNORECASE,
+)
 
 
 class UnrecognisedTiersError(InputError):
@@ -85,6 +90,11 @@ def meanings_of(headings: tuple[Heading, ...], *chosen: str | None) -> list[Mean
 
 def is_named(tier: str, option: str) -> bool:
     return tier.casefold() in (_tidy(name).casefold() for name in listed(option))
+
+
+def is_placeholder(talker: str) -> bool:
+    """Say whether a name is a part that anybody can play, such as Speaker1 or Interviewer."""
+    return _PLACEHOLDER.fullmatch(talker) is not None
 
 
 def _patterns(given: dict[str, str | None]) -> list[tuple[str, str]]:

@@ -10,7 +10,8 @@ import pandas as pd
 
 from graphphon.errors import InputError, listing, suggestion
 from graphphon.parallel.progress import progress
-from graphphon.phones.labels import symbol_and_stress, word_text
+from graphphon.phones.choosing import choose_phone_set
+from graphphon.phones.labels import word_text
 from graphphon.readers.cells import Cells, read_cells
 from graphphon.readers.notes import Notes
 from graphphon.readers.options import ReadingOptions
@@ -169,8 +170,11 @@ def _check_owned(
     reject(cells, column, values.notna() & keys.isna(), problem)
     if owner in LANDMARK_KINDS:
         return
-    if tidy := {"word": word_text, "phone": lambda label: symbol_and_stress(label)[0]}.get(owner):
-        keys = keys.map({label: tidy(label) for label in keys.dropna().unique()})
+    if owner == "word":
+        keys = keys.map({label: word_text(label) for label in keys.dropna().unique()})
+    elif owner == "phone":
+        phone_set = choose_phone_set(keys.value_counts().to_dict())
+        keys = keys.map({label: phone_set.read(label).symbol for label in keys.dropna().unique()})
     differs = values.notna() & (values != values.groupby(keys).transform("first"))
     problem = (
         f"differs from an earlier row of the same {owner}. If it varies, name it without `{owner}.`"

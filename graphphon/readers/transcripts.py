@@ -20,7 +20,7 @@ from graphphon.readers.recording import Sound, channels_of_tiers, paired_sound, 
 from graphphon.readers.roles import assign_roles
 from graphphon.readers.staging import Staging
 from graphphon.readers.tier import Parsed, Tier
-from graphphon.readers.tier_names import ROLES, UnrecognisedTiersError, is_named
+from graphphon.readers.tier_names import ROLES, UnrecognisedTiersError, is_named, is_placeholder
 
 _MOST_FILES_AT_ONCE = 100
 _BYTES_AT_ONCE = 1 << 20
@@ -34,8 +34,10 @@ class Transcript(NamedTuple):
     digest: str
     """Of its bytes and of how they were read."""
     content: str
-    """A hash of its bytes alone, by which it is known again under another name."""
+    """A hash of the bytes at `path` alone, by which it is known again under another name."""
     sound: Sound | None
+    placeholders: tuple[str, ...] = ()
+    """Talkers' names from its tiers that could be anybody's, such as Speaker1."""
 
 
 @dataclass
@@ -159,10 +161,12 @@ def _load(file: _File) -> None:
 
 def _identify(file: _File, settings: str, notes: Notes) -> None:
     file.sound = paired_sound(file.entry.audio, notes)
-    file.content = content_hash(file.contents)
+    file.content = content_hash(file.contents[:1] if file.entry.parts[0] else file.contents[1:])
     # No folder goes into the digest, so that a corpus which was only moved is recognised.
     header = file.sound and tuple(file.sound.header or ())
-    how = ascii((file.content, file.entry.talker, file.entry.origin, header, settings))
+    how = ascii(
+        (content_hash(file.contents), file.entry.talker, file.entry.origin, header, settings)
+    )
     file.digest = xxh3_128_hexdigest(how.encode())
 
 
@@ -184,7 +188,8 @@ def _add(file: _File, options: ReadingOptions, into: Transcripts) -> None:
     channels = channels_of_tiers(sound, tiers, options.channel, into.notes)
 
     into.tiers += [(len(into.files), channels.get(tier.talker, 0), tier) for tier in tiers]
-    into.files.append(Transcript(entry.path, file.digest, file.content, sound))
+    placeholders = () if options.talker or rule != "tier name" else _placeholders(tiers, entry)
+    into.files.append(Transcript(entry.path, file.digest, file.content, sound, placeholders))
     into.talker_rules[rule] += 1
     if entry.talker and len(entry.talker) > 1:
         into.talkers[entry.talker["name"]] = entry.talker
@@ -225,6 +230,13 @@ def _with_talkers(
 
     rule = f"{entry.rule} with tier name" if is_asked_for else "tier name"
     return [tier._replace(talker=talker_of(tier)) for tier in tiers], rule
+
+
+def _placeholders(tiers: list[Tier], entry: Entry) -> tuple[str, ...]:
+    names = {tier.talker for tier in tiers if tier.role in _SPEECH and tier.talker}
+    # A and B in a dialogue are anybody. A lone talker A is more likely a code.
+    doubtful = {name for name in names if is_placeholder(name) or len(name) == 1 < len(names)}
+    return tuple(sorted(doubtful - {entry.talker and entry.talker["name"]}))
 
 
 def _check_named_tiers(found: Transcripts, options: ReadingOptions) -> None:

@@ -85,10 +85,13 @@ _NODES = (
         shown=("text", "frequency", "n_talkers"),
         properties=(
             _ID,
-            Property("text", "text", "NFC, case-folded"),
+            Property("text", "text", "NFC, in lower case, without a sentence's punctuation"),
             Property("is_unknown", "boolean", "a placeholder such as <unk>, and no one word"),
             *_USAGE,
             Property("n_neighbors", "integer", "words one phone away: neighbourhood density"),
+        ),
+        bookkeeping=(
+            Property("is_lowered", "boolean", "missing if `text` is case-folded instead"),
         ),
     ),
     Node(
@@ -112,7 +115,7 @@ _NODES = (
         shown=("symbol", "ipa", "is_vowel", "voiced", "manner", "place", "height", "backness"),
         properties=(
             _ID,
-            Property("symbol", "text", "the label without its stress mark, case kept"),
+            Property("symbol", "text", "the label without stress, tone or position; case kept"),
             Property("ipa", "text", "the same sound in IPA"),
             Property("is_vowel", "boolean", "a vowel or diphthong"),
             Property("syllabic", "boolean", "a syllable's nucleus: vowel or syllabic consonant"),
@@ -122,6 +125,7 @@ _NODES = (
             Property("height", "text", "high, mid or low; of a diphthong, where it starts"),
             Property("backness", "text", "front, central or back; likewise"),
         ),
+        bookkeeping=(Property("alphabet", "text", "the one that gave its features"),),
     ),
     Node(
         name="Utterance",
@@ -183,6 +187,7 @@ _NODES = (
             _ID,
             *_TIMES,
             Property("stress", "integer", "its nucleus's: 1 primary, 2 secondary, 0 none"),
+            Property("tone", "text", "its nucleus's"),
             *_WORD_EDGES,
             *_UTTERANCE_EDGES,
             _N_PHONES,
@@ -208,6 +213,7 @@ _NODES = (
             _CHANNEL,
             Property("slot", "text", "which sound of its word it is: T.2 is the second T"),
             Property("stress", "integer", "from its label: 1 primary, 2 secondary, 0 none"),
+            Property("tone", "text", "from its label, whole: 6, 214 or ˧˥"),
             *_WORD_EDGES,
             Property("syllable_role", "text", "onset, nucleus or coda"),
             Property("syllable_position", "integer", "place in its syllable, from 1"),
@@ -348,13 +354,18 @@ _OTHER_TABLES = (
             _ID,
             Property("path", "text", "relative to the store; missing for a DataFrame"),
             Property("digest", "text", "a hash of its bytes and of how they were read"),
+            Property("content", "text", "a hash of its bytes alone"),
+            Property(
+                "phone_set", "text", "how its phones are written, such as arpabet or ipa+tone"
+            ),
+            Property("columns", "text", "of a table, as JSON: each column's name and hash"),
         ),
     ),
     Table(
         name="Dictionary",
         doc="The attached pronunciation dictionary.",
         properties=(
-            Property("text", "text", "the word, NFC and case-folded"),
+            Property("text", "text", "the word, spelt as a Word's text"),
             Property("labels", "text", "its phones as written, with spaces between"),
         ),
     ),

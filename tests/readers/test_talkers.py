@@ -3,7 +3,7 @@ import pytest
 import graphphon as gp
 from graphphon.readers.talker_layout import guess_rules
 from graphphon.readers.tier_names import Heading, meanings_of
-from tests.helpers import TIERS, column, imported, spoken
+from tests.helpers import TIERS, column, imported, spoken, write
 
 
 def guessed(root, paths):
@@ -64,9 +64,19 @@ def interview():
 
 def test_a_rule_tells_apart_people_whose_tiers_share_a_name(tmp_path):
     files = {"int1.TextGrid": interview(), "int2.TextGrid": interview()}
+    with pytest.raises(gp.InputError, match=r"Speaker1 and Speaker2(.|\n)*--talker file"):
+        imported(tmp_path, files)
     talkers = imported(tmp_path, files, talker="file").last_import.talkers
     assert talkers == ["int1/Speaker1", "int1/Speaker2", "int2/Speaker1", "int2/Speaker2"]
     assert imported(tmp_path, files, talker="tier").last_import.talkers == ["Speaker1", "Speaker2"]
+
+
+def test_a_second_interview_that_comes_later_is_not_merged_into_the_first(tmp_path):
+    write(tmp_path / "c/int1.TextGrid", interview())
+    gp.import_corpus(tmp_path / "c", tmp_path / "s.gp")
+    write(tmp_path / "c/int2.TextGrid", interview())
+    with pytest.raises(gp.InputError, match="may not be the same people"):
+        gp.import_corpus(tmp_path / "c", tmp_path / "s.gp")
 
 
 def test_a_rule_for_talkers_is_refused_for_a_table(tmp_path):

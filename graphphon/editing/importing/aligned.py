@@ -1,5 +1,8 @@
 """Importing files of aligned words and phones."""
 
+import os
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,35 +14,108 @@ from graphphon.editing.importing.building import (
     stored_forms,
     write_structure,
 )
-from graphphon.editing.importing.edit import Edit
-from graphphon.editing.importing.vocabulary import dictionary_for
+from graphphon.editing.importing.dictionary import dictionary_for
+from graphphon.editing.importing.edit import Edit, Outcome
+from graphphon.editing.importing.phone_sets import choose_for_files, read_labels
+from graphphon.editing.importing.recognising import recognise
+from graphphon.editing.importing.withdrawing import check_most_remain, withdraw_sources
 from graphphon.editing.properties import set_properties
 from graphphon.enrich.marks import landmarks_from_marks
-from graphphon.enrich.runs import nullable, per_label
+from graphphon.enrich.runs import nullable, per_label, relabelled
 from graphphon.enrich.speech import Speech
 from graphphon.enrich.syllables import Phonotactics
+from graphphon.errors import InputError, listing
 from graphphon.parallel.progress import progress
-from graphphon.phones.alphabets import features_of, likeliest_alphabet
+from graphphon.phones.phone_set import PhoneSet
 from graphphon.readers.intervals import take_intervals
 from graphphon.readers.notes import Notes
+from graphphon.readers.options import ReadingOptions
 from graphphon.readers.transcripts import Transcripts
-from graphphon.store.ids import Ids
+from graphphon.store.ids import Ids, among
 from graphphon.store.matching import followed_ids, matched_ids
 
 _ANNOTATION_KEY = ["source_id", "tier", "label", "start_time", "end_time"]
 
 
-def add_transcripts(edit: Edit, found: Transcripts, *, prevoiced: str) -> tuple[Ids, Phonotactics]:
-    """Put the files' nodes in place of any that they gave before. Return their source ids."""
-    change = edit.change
-    sources = edit.catalog.register([(file.path, file.digest) for file in found.files], change)
-    sounds = [file.sound for file in found.files]
-    recordings = edit.catalog.record(list(zip(sources.tolist(), sounds, strict=True)), change)
-    edit.catalog.write(change, edit.removal)
-    for node in (*STRUCTURE, "Annotation"):
-        change.delete(node, "source_id", sources[sources < edit.before.manifest.next_id])
-
+def mirror_transcripts(
+    edit: Edit,
+    found: Transcripts,
+    path: str,
+    options: ReadingOptions,
+    *,
+    keep_missing: bool,
+    replace: bool,
+) -> Outcome:
+    """Make the store hold what the files at a path hold now."""
+    change, catalog = edit.change, edit.catalog
     intervals = take_intervals(found)
+    ids, vanished, unchanged = recognise(edit, found, intervals, path)
+    stored = [key for key in ids if key]
+    if keep_missing:
+        vanished, unchanged = [], [*unchanged, *vanished]
+    removed = [catalog.sources[key]["path"] for key in vanished]
+    if not replace:
+        names = [os.path.basename(old) for old in removed]
+        check_most_remain(names, len(stored) + len(unchanged) + len(vanished), "file")
+    if not found.files and not vanished:
+        return Outcome()
+
+    withdraw_sources(edit, set(vanished))
+    for node in (*STRUCTURE, "Annotation"):
+        change.delete(node, "source_id", stored)
+    edit.vocabulary.forget_unused()
+    _refuse_shared_placeholders(edit, found)
+
+    phones = intervals.loc[intervals["role"] == "phone", ["file", "label"]]
+    phone_sets = choose_for_files(edit, phones, len(ids), unchanged, options.phone_set)
+    has_phones = np.bincount(phones["file"], minlength=len(ids)) > 0
+    rows = []
+    for file, key, phone_set, has_any in zip(found.files, ids, phone_sets, has_phones, strict=True):
+        if key and catalog.sources[key]["path"] != file.path:
+            found.notes.remark("file", "recognised under a new path", file.path)
+        row = {"path": file.path, "digest": file.digest, "content": file.content}
+        rows.append(row | {"phone_set": str(phone_set) if has_any else None})
+    sources = catalog.register(rows, ids, change)
+    sounds = [file.sound for file in found.files]
+    recordings = catalog.record(list(zip(sources.tolist(), sounds, strict=True)), change)
+    catalog.write(change)
+    if not found.files:
+        return Outcome(removed=removed)
+
+    by_source = dict(zip(sources.tolist(), phone_sets, strict=True))
+    phonotactics = _build(edit, found, intervals, by_source, recordings, options.prevoiced)
+    return Outcome(sources.tolist(), removed, phonotactics=phonotactics)
+
+
+def _refuse_shared_placeholders(edit: Edit, found: Transcripts) -> None:
+    """Stop if a name such as Speaker1 is in several files, where it may be several people's."""
+    files = Counter(name for file in found.files for name in file.placeholders)
+    for name in list(files):
+        theirs = among("talker_id", [edit.vocabulary.known["Talker"].get(name, -1)])
+        files[name] += len(edit.change.read("Utterance", ["source_id"], theirs)[0].unique())
+    shared = sorted(name for name, count in files.items() if count > 1)
+    if [name.lower() for name in shared] == ["interviewer"]:  # the others have names of their own
+        found.notes.remark("name", "taken for one person in all files (see --talker)", shared[0])
+    elif shared:
+        raise InputError(
+            f"several files have tiers of {listing(shared)}, who may or may not be the same "
+            "people in each. Choose one:\n"
+            "  --talker tier    a name is one person in all files\n"
+            f"  --talker file    each file has its own people, as FILE/{shared[0]}\n"
+            f"  --talker folder  each folder has its own, as FOLDER/{shared[0]}"
+        )
+
+
+def _build(
+    edit: Edit,
+    found: Transcripts,
+    intervals: pd.DataFrame,
+    phone_sets: dict[int, PhoneSet],
+    recordings: Ids,
+    prevoiced: str,
+) -> Phonotactics:
+    """Write the files' nodes. `phone_sets` has each file's id, in the order of the files."""
+    change, sources = edit.change, np.array(list(phone_sets), np.int64)
     ends = np.searchsorted(intervals["file"], np.arange(len(sources) + 1))
     groups = batches(pd.Series(np.diff(ends)))
 
@@ -51,6 +127,8 @@ def add_transcripts(edit: Edit, found: Transcripts, *, prevoiced: str) -> tuple[
             talker_id=edit.vocabulary.ids("Talker", rows["talker"]),
         ).drop(columns=["file", "talker"])
         words, phones = (rows[rows["role"] == role] for role in ("word", "phone"))
+        words = words.assign(text=relabelled(words["label"], edit.vocabulary.spell))
+        phones = read_labels(edit, phones, phone_sets)
         return rows[~rows["role"].isin(["word", "phone"])], *Speech.from_tiers(words, phones)
 
     # Onsets are learned from all files before any is built. Only one batch is held at a time.
@@ -61,10 +139,9 @@ def add_transcripts(edit: Edit, found: Transcripts, *, prevoiced: str) -> tuple[
         symbols.update(first[1].phones["symbol"].cat.categories)
         words.update(first[1].words["text"].cat.categories.tolist())
         forms.update(phones for _, phones in first[1].forms[1])
-    alphabet = likeliest_alphabet(symbols)
-    dictionary = dictionary_for(words, alphabet, change)
+    dictionary = dictionary_for(words, edit.vocabulary.phones, change)
     symbols.update(s for entries in dictionary.values() for entry in entries for s in entry.phones)
-    phonotactics = phonotactics_for(edit, forms, symbols, alphabet)
+    phonotactics = phonotactics_for(edit, forms, symbols)
 
     for files in progress(groups, "Building structure", total=len(groups)):
         others, speech, in_pauses = first if files is groups[0] else batch(files)
@@ -73,9 +150,7 @@ def add_transcripts(edit: Edit, found: Transcripts, *, prevoiced: str) -> tuple[
             per_label(others["label"], lambda text: bool(text.strip()), bool) | others["is_point"]
         ]
         is_mark = others["role"] != "annotation"
-        unplaced = _add_landmarks(
-            edit, others[is_mark], speech, tokens, sources[files], alphabet, prevoiced
-        )
+        unplaced = _add_landmarks(edit, others[is_mark], speech, tokens, sources[files], prevoiced)
         _add_annotations(edit, pd.concat([others[~is_mark], unplaced]), sources[files])
         _remark(edit, found.notes, "phone", "in a pause word, so not made a token", in_pauses)
         _remark(
@@ -86,7 +161,7 @@ def add_transcripts(edit: Edit, found: Transcripts, *, prevoiced: str) -> tuple[
         talkers = pd.DataFrame(found.talkers.values())
         ids = edit.vocabulary.ids("Talker", talkers.pop("name"))
         set_properties(change, "Talker", "imported", talkers.set_axis(ids))
-    return sources, phonotactics
+    return phonotactics
 
 
 def _add_landmarks(
@@ -95,7 +170,6 @@ def _add_landmarks(
     speech: Speech,
     tokens: Ids,
     sources: Ids,
-    alphabet: str,
     prevoiced: str,
 ) -> pd.DataFrame:
     """Return the marks that no token took."""
@@ -103,7 +177,7 @@ def _add_landmarks(
         return marks
 
     def is_stop(symbol: str) -> bool:
-        features = features_of(symbol, alphabet)
+        features = edit.vocabulary.phones.features(symbol)
         return features is not None and features.manner in ("stop", "affricate")
 
     stops = per_label(speech.phones["symbol"], is_stop, bool)

@@ -1,20 +1,23 @@
 """Building utterances, word tokens, syllables and tokens, for new files or again for old ones."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from graphphon.editing.importing.dictionary import dictionary_for
 from graphphon.editing.importing.edit import Edit
 from graphphon.editing.importing.following import SPAN, recognised_ids
 from graphphon.editing.importing.lexicon import write_lexicon
-from graphphon.editing.importing.vocabulary import dictionary_for, nuclei_among
+from graphphon.editing.importing.phone_sets import stored_phone_set, stress_of_labels
+from graphphon.editing.importing.vocabulary import nuclei_among
 from graphphon.enrich.forms import Dictionary
 from graphphon.enrich.runs import lookup, nullable
 from graphphon.enrich.speech import Speech
 from graphphon.enrich.structure import Columns, build_structure
 from graphphon.enrich.syllables import Phones, Phonotactics, learn_onsets
+from graphphon.errors import StoreError
 from graphphon.parallel.progress import progress
 from graphphon.parallel.threads import thread_map
 from graphphon.schema import NODES
@@ -29,14 +32,12 @@ INTERVALS_AT_ONCE = 400_000
 _INTERVAL = [*SPAN, "recording_id", "channel", "label", "sequence"]
 
 
-def phonotactics_for(
-    edit: Edit, forms: Collection[Phones], symbols: Iterable[str], alphabet: str
-) -> Phonotactics:
+def phonotactics_for(edit: Edit, forms: Collection[Phones], symbols: Iterable[str]) -> Phonotactics:
     settings = edit.change.manifest.settings
-    nuclei = nuclei_among(symbols, alphabet, edit.change, edit.vocabulary.known["Phone"])
+    nuclei = nuclei_among(symbols, edit.vocabulary, edit.change)
     if settings.onsets_given:
         return Phonotactics(nuclei, phonotactics_of(settings).onsets)
-    return Phonotactics(nuclei, learn_onsets(forms, nuclei, alphabet))
+    return Phonotactics(nuclei, learn_onsets(forms, nuclei, edit.vocabulary.phones.features))
 
 
 def stored_forms(snapshot: Snapshot) -> set[Phones]:
@@ -67,13 +68,15 @@ def finish(edit: Edit, built_with: list[Phonotactics], *, rebuild: bool = False)
 
     Onsets are learned from the whole corpus, so one new file can change another's syllables.
     """
-    alphabet = write_lexicon(edit.change, edit.vocabulary, edit.removal)
+    write_lexicon(edit.change, edit.vocabulary, edit.removal)
     forms = stored_forms(edit.change)
     symbols = edit.change.read("Phone", ["symbol"])["symbol"].to_pylist()
-    final = phonotactics_for(edit, forms, symbols, alphabet)
+    final = phonotactics_for(edit, forms, symbols)
     stale = (p for p in built_with if p != final)
+    if rebuild:
+        _refuse_excerpts(edit)
     if rebuild or any(p.syllabify(f) != final.syllabify(f) for p in stale for f in forms):
-        _rebuild(edit, final, alphabet)
+        _rebuild(edit, final)
     settings = edit.change.manifest.settings
     settings.nuclei, settings.onsets = sorted(final.nuclei), sorted(map(" ".join, final.onsets))
 
@@ -89,25 +92,50 @@ def batches(sizes: pd.Series) -> list[Ids]:
     return np.split(sizes.index.to_numpy(np.int64), cuts) if len(sizes) else []
 
 
-def _rebuild(edit: Edit, phonotactics: Phonotactics, alphabet: str) -> None:
+def _refuse_excerpts(edit: Edit) -> None:
+    excerpts = [key for key, row in edit.catalog.sources.items() if row["digest"] == EXCERPT]
+    if excerpts and len(edit.change.read("Utterance", ["id"], among("source_id", excerpts))):
+        raise StoreError(
+            "this store was exported from another and may hold only parts of its files, so they "
+            "cannot be built again. Restructure the original and export it again, or import the "
+            "corpus into this store first."
+        )
+
+
+def _rebuild(edit: Edit, phonotactics: Phonotactics) -> None:
     edit.checkpoint()
     utterances = edit.before.read("Utterance", ["source_id", "n_words", "n_phones"]).to_pandas()
     sizes = utterances.groupby("source_id").sum().sum(axis=1)
     sizes = sizes[[edit.catalog.sources[key]["digest"] != EXCERPT for key in sizes.index]]
     for node in STRUCTURE:
         edit.change.delete(node, "source_id", sizes.index.to_numpy())
-    dictionary = dictionary_for(edit.vocabulary.known["Word"], alphabet, edit.change)
+    dictionary = dictionary_for(edit.vocabulary.known["Word"], edit.vocabulary.phones, edit.change)
     groups = batches(sizes)
     for sources in progress(groups, "Building structure", total=len(groups)):
-        speech = Speech.from_spoken(*_stored_intervals(edit.before, sources))
+        speech = Speech.from_spoken(*_stored_intervals(edit, sources))
         write_structure(edit, speech, sources, phonotactics, dictionary)
 
 
-def _stored_intervals(snapshot: Snapshot, sources: Ids) -> Iterator[pd.DataFrame]:
-    for node in ("WordToken", "Token"):
-        rows = snapshot.read(node, _INTERVAL, among("source_id", sources)).to_pandas()
-        rows = rows.sort_values(["source_id", "sequence"]).fillna({"channel": 0})
-        yield rows.astype({"label": "category", "channel": np.int64})
+def _stored_intervals(edit: Edit, sources: Ids) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return some files' words and phones, each with the Word or Phone that it has now."""
+
+    def read(node: str, columns: list[str]) -> pd.DataFrame:
+        rows = edit.before.read(node, [*_INTERVAL, *columns], among("source_id", sources))
+        frame = rows.to_pandas().sort_values(["source_id", "sequence"]).fillna({"channel": 0})
+        return frame.astype({"label": "category", "channel": np.int64})
+
+    def keys(node: str, ids: pd.Series) -> pd.Series:
+        by_id = {key: name for name, key in edit.vocabulary.known[node].items()}
+        return ids.map(by_id).astype("str").astype("category")
+
+    words, phones = read("WordToken", ["word_id"]), read("Token", ["phone_id", "tone"])
+    words["text"] = keys("Word", words.pop("word_id"))
+    phones["symbol"] = keys("Phone", phones.pop("phone_id"))
+    phones["tone"] = phones["tone"].astype("str").astype("category")
+    # The stored stress may be an earlier dictionary's.
+    phone_sets = {source: stored_phone_set(edit, source) for source in sources.tolist()}
+    phones["stress"] = stress_of_labels(phones, phone_sets)
+    return words, phones
 
 
 def _linked(edit: Edit, node: str, columns: Columns, ids: dict[str, Ids]) -> Columns:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.editing.importing.removal import Removal
 from graphphon.readers.files import split_name
 from graphphon.readers.recording import Sound
+from graphphon.schema import TABLES
 from graphphon.store.audio_files import Stamp, checksum_of
 from graphphon.store.ids import Ids
 from graphphon.store.snapshot import Snapshot
@@ -41,25 +41,35 @@ class Catalog:
         audio = {row["source_id"]: row["audio"] for row in self.recordings.values()}
         return {row["path"]: (row["digest"], audio.get(key)) for key, row in self.sources.items()}
 
-    def register(self, files: Sequence[tuple[str | None, str]], change: Transaction) -> Ids:
-        """Return an id for each path and digest: the stored one if it was here, even elsewhere."""
-        by_path = {row["path"]: key for key, row in self.sources.items() if row["path"]}
-        ids = [by_path.get(path) for path, _ in files]
-        if self.sources and None in ids:
-            self._find_moved(files, ids, by_path)
+    def register(self, rows: Sequence[Row], ids: Sequence[int | None], change: Transaction) -> Ids:
+        """Enter files, in place of the stored ones whose ids are given. Return an id for each."""
         fresh = iter(change.new_ids(ids.count(None)).tolist())
         whole = [key or next(fresh) for key in ids]
-        for key, (path, digest) in zip(whole, files, strict=True):
-            self.sources[key] = {"id": key, "path": path, "digest": digest}
+        blank = dict.fromkeys(TABLES["Source"].columns)
+        for key, row in zip(whole, rows, strict=True):
+            self.sources[key] = blank | row | {"id": key}
         return np.array(whole, np.int64)
 
-    def record(self, wanted: Sequence[tuple[int | None, Sound | None]], change: Transaction) -> Ids:
-        """Return an id for each recording: that of a source or, with none, of an audio file."""
+    def record(
+        self,
+        wanted: Sequence[tuple[int | None, Sound | None]],
+        change: Transaction,
+        *,
+        formerly: Collection[int] = (),
+    ) -> Ids:
+        """Return an id for each recording: that of a source or, with none, of an audio file.
+
+        A table's audio that has moved is looked for among the recordings that it `formerly` had.
+        """
         by_key = {row["audio"]: key for key, row in self.recordings.items() if row["audio"]}
         by_key |= {
             row["source_id"]: key for key, row in self.recordings.items() if row["source_id"]
         }
         ids = [by_key.get(source or (sound and sound.path)) for source, sound in wanted]
+        moved = {self.recordings[key]["fingerprint"]: key for key in set(formerly) - set(ids)}
+        for at, (_, sound) in enumerate(wanted if moved else ()):
+            if ids[at] is None and sound and sound.stamp:
+                ids[at] = moved.pop(sound.stamp.fingerprint, None)
         fresh = iter(change.new_ids(ids.count(None)).tolist())
         whole = [key or next(fresh) for key in ids]
         for key, (source, sound) in zip(whole, wanted, strict=True):
@@ -79,16 +89,9 @@ class Catalog:
             self.recordings[key] = blank | old | linked | header
         return np.array(whole, np.int64)
 
-    def write(
-        self, change: Transaction, removal: Removal, *, unused: Set[int] = frozenset()
-    ) -> None:
-        removal.gone("Recording", list(unused))
-        recordings = [row for key, row in self.recordings.items() if key not in unused]
-        origins = [
-            self.sources[row["source_id"]]["path"] if row["source_id"] else row["audio"]
-            for row in recordings
-        ]
-        names = _distinct_names([path or "table" for path in origins])
+    def write(self, change: Transaction) -> None:
+        recordings = list(self.recordings.values())
+        names = _distinct_names([self._origin(row) for row in recordings])
         recordings = [
             row | {"name": name, "audio": self.relative(row["audio"])}
             for row, name in zip(recordings, names, strict=True)
@@ -108,36 +111,17 @@ class Catalog:
             self._relative_folders[folder] = PurePath(start).as_posix()
         return f"{self._relative_folders[folder]}/{name}"
 
-    def _find_moved(
-        self,
-        files: Sequence[tuple[str | None, str]],
-        ids: list[int | None],
-        by_path: dict[str, int],
-    ) -> None:
-        """Match files that were copied, moved or renamed, and edited ones that moved with them."""
-        free = self.sources.keys() - set(ids)
-        twins: dict[str, list[int]] = {}
-        for key in sorted(free):
-            twins.setdefault(self.sources[key]["digest"], []).append(key)
-        moves = set()
-        for at, (path, digest) in enumerate(files):
-            for key in twins.get(digest, []) if ids[at] is None else []:
-                old = self.sources[key]["path"]
-                if key in free and _is_same_file(old, path):
-                    ids[at] = key
-                    free.remove(key)
-                    moves.add(_differing_roots(old, path) if old and path else None)
-                    break
-        for old_root, new_root in filter(None, moves):
-            for at, (path, _) in enumerate(files):
-                moved = ids[at] is None and path and path.startswith(new_root + os.sep)
-                if (
-                    path
-                    and moved
-                    and (key := by_path.get(old_root + path[len(new_root) :], -1)) in free
-                ):
-                    ids[at] = key
-                    free.remove(key)
+    def _origin(self, recording: Row) -> str:
+        """Return the path that a recording is named after. A DataFrame and an excerpt have none."""
+        source = recording["source_id"]
+        path = self.sources[source]["path"] if source else recording["audio"]
+        return path or f"{recording.get('name') or 'table'}."
+
+
+def whole_path(path: str | os.PathLike[str]) -> str:
+    """Return an absolute path with its folder's links followed, as the store's own are."""
+    whole = Path(path).expanduser().absolute()
+    return str(whole.resolve() if whole.is_dir() else whole.parent.resolve() / whole.name)
 
 
 def _takes_stamp(old: Row, path: str, fingerprint: str) -> bool:
@@ -145,21 +129,6 @@ def _takes_stamp(old: Row, path: str, fingerprint: str) -> bool:
         return True
     has_moved = old["fingerprint"] == fingerprint and old["audio"] != path
     return has_moved and (not old["checksum"] or old["checksum"] == checksum_of(path))
-
-
-def _is_same_file(old: str | None, new: str | None) -> bool:
-    if old is None or new is None:
-        return True
-    return os.path.basename(old) == os.path.basename(new) or not os.path.exists(old)
-
-
-def _differing_roots(old: str, new: str) -> tuple[str, str] | None:
-    old_path, new_path = Path(old), Path(new)
-    if old_path.name != new_path.name:
-        return None
-    while old_path.name and old_path.name == new_path.name:
-        old_path, new_path = old_path.parent, new_path.parent
-    return str(old_path), str(new_path)
 
 
 def _distinct_names(paths: Sequence[str]) -> list[str]:

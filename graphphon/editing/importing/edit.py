@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -12,10 +12,23 @@ from numpy.typing import ArrayLike
 from graphphon.editing.importing.catalog import Catalog
 from graphphon.editing.importing.removal import Removal
 from graphphon.editing.importing.vocabulary import Vocabulary
+from graphphon.enrich.syllables import Phonotactics
 from graphphon.store.ids import Ids, among
 from graphphon.store.matching import matched_ids
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
+
+
+class Outcome(NamedTuple):
+    """What an import did with its source."""
+
+    sources: Sequence[int] = ()
+    """The ids of the files that were new or changed."""
+    removed: Sequence[str] = ()
+    """The paths of the files that are gone."""
+    n_rows_removed: int = 0
+    phonotactics: Phonotactics | None = None
+    """What the files' syllables were built with."""
 
 
 class Edit:

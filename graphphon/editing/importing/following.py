@@ -13,9 +13,9 @@ SPAN = ["source_id", "talker_id", "start_time", "end_time"]
 
 _LINKS = {
     "Utterance": [],
-    "WordToken": ["label", "utterance_id"],
+    "WordToken": ["label", "utterance_id", "word_id"],
     "Syllable": ["nucleus_id"],
-    "Token": ["label", "utterance_id", "word_id"],
+    "Token": ["label", "utterance_id", "word_id", "phone_id"],
 }
 
 
@@ -25,12 +25,15 @@ def recognised_ids(edit: Edit, built: dict[str, Columns], sources: Ids) -> dict[
     A word or token is the same if its label is, and its edges have moved only a little. A syllable
     is the same if its nucleus is, and an utterance if it was neither split nor joined to another.
     """
-    old, new, matched = {}, {}, {}
+    if sources.min() >= edit.before.manifest.next_id:  # all of these files are new
+        return {node: edit.change.new_ids(len(built[node]["sequence"])) for node in built}
+    old, new = {}, {}
     for node, columns in built.items():
         keys = [*SPAN, "label"] if "label" in columns else SPAN
         old[node] = edit.stored(node, [*SPAN, *_LINKS[node]], sources)
         new[node] = pd.DataFrame({key: columns[key] for key in keys}, copy=False)
-        matched[node] = matched_ids(new[node], old[node], keys)
+    _follow_talkers(edit, old, new)
+    matched = {node: matched_ids(new[node], old[node], list(new[node])) for node in built}
 
     lineage = pd.DataFrame({"old": [], "row": []}, dtype=np.int64)
     if any(not old[node]["id"].isin(matched[node]).all() for node in built):
@@ -50,10 +53,34 @@ def recognised_ids(edit: Edit, built: dict[str, Columns], sources: Ids) -> dict[
         matched["Utterance"][lineage["row"][is_alone]] = lineage["old"][is_alone]
         lineage = lineage[~is_alone]
 
+    for node, relation in (("WordToken", "word"), ("Token", "phone")):
+        is_kept, kind = matched[node] >= 0, relation.title()
+        was = old[node].set_index("id")[f"{relation}_id"].reindex(matched[node][is_kept])
+        edit.removal.became(kind, was, edit.vocabulary.ids(kind, built[node][relation])[is_kept])
     ids = {node: edit.assign_ids(node, matched[node], old[node]) for node in built}
     if len(lineage):
         _hand_down(edit, lineage.assign(new=ids["Utterance"][lineage["row"]]))
     return ids
+
+
+def _follow_talkers(edit: Edit, old: dict[str, pd.DataFrame], new: dict[str, pd.DataFrame]) -> None:
+    """Give old nodes the talker that most of their speech now has, as after a folder is renamed."""
+    place, stream = ["source_id", "label", "start_time", "end_time"], ["source_id", "talker_id"]
+    was, now = (
+        pd.concat([rows["WordToken"], rows["Token"]])[[*place, "talker_id"]].round(6)
+        for rows in (old, new)
+    )
+    now = now.astype({"label": "str"}).rename(columns={"talker_id": "heir"})
+    votes = was.merge(now).groupby([*stream, "heir"]).size().reset_index(name="votes")
+    votes["is_same"] = votes["talker_id"] == votes["heir"]
+    winners = votes.sort_values(["votes", "is_same"]).drop_duplicates(stream, keep="last")
+    heirs = winners.loc[~winners["is_same"], [*stream, "heir"]]
+    if heirs.empty:
+        return
+    edit.removal.became("Talker", heirs["talker_id"], heirs["heir"])
+    for rows in old.values():
+        heir = rows[stream].merge(heirs, how="left")["heir"]
+        rows["talker_id"] = heir.fillna(rows["talker_id"]).astype(np.int64)
 
 
 def _utterance_lineage(

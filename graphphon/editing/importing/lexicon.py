@@ -6,19 +6,19 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from graphphon.editing.importing.dictionary import dictionary_for
 from graphphon.editing.importing.removal import Removal
-from graphphon.editing.importing.vocabulary import Vocabulary, dictionary_for
+from graphphon.editing.importing.vocabulary import Vocabulary
 from graphphon.enrich.neighbors import find_neighbors
 from graphphon.enrich.runs import nullable
-from graphphon.phones.alphabets import features_of, likeliest_alphabet
 from graphphon.phones.labels import is_unknown
 from graphphon.schema.frames import to_arrow
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
 
 
-def write_lexicon(change: Transaction, vocabulary: Vocabulary, removal: Removal) -> str:
-    """Write talkers, words, pronunciations, phones and neighbours. Return the corpus's alphabet."""
+def write_lexicon(change: Transaction, vocabulary: Vocabulary, removal: Removal) -> None:
+    """Write talkers, words, pronunciations, phones and neighbours."""
 
     def in_use(node: str, key: str, used: Sequence[int] | pd.Index) -> pd.DataFrame:
         known = vocabulary.known[node]
@@ -36,12 +36,11 @@ def write_lexicon(change: Transaction, vocabulary: Vocabulary, removal: Removal)
     word_usage = _usage(pd.concat([said, listed]), "word_id")
     words = in_use("Word", "text", word_usage.index).join(word_usage, on="id")
     words["is_unknown"] = [is_unknown(text) for text in words["text"].tolist()]
+    is_lowered = ~words["text"].isin(vocabulary.folded_words)
+    words["is_lowered"] = is_lowered.astype("boolean").where(is_lowered)
 
     heard = set(spoken["phone_id"].tolist())
-    alphabet = likeliest_alphabet(
-        [s for s, key in vocabulary.known["Phone"].items() if key in heard]
-    )
-    dictionary = dictionary_for(words["text"].tolist(), alphabet, change)
+    dictionary = dictionary_for(words["text"].tolist(), vocabulary.phones, change)
     entries = [
         (text, " ".join(form.phones)) for text, forms in dictionary.items() for form in forms
     ]
@@ -70,10 +69,11 @@ def write_lexicon(change: Transaction, vocabulary: Vocabulary, removal: Removal)
     expected = vocabulary.ids("Phone", entered["phones"].str.split(" ").explode())
     contrasted = vocabulary.ids("Phone", neighbors["phone"])  # an excerpt may have no token of one
     phones = in_use("Phone", "symbol", [*heard, *np.union1d(expected, contrasted)])
-    features = [features_of(symbol, alphabet) for symbol in phones["symbol"].tolist()]
+    symbols = phones["symbol"].tolist()
+    phones["alphabet"] = pd.array([vocabulary.phones.alphabets.get(s) for s in symbols], "str")
+    features = map(vocabulary.phones.features, symbols)
     described = pd.DataFrame([asdict(found) if found else {} for found in features], phones.index)
     change.replace("Phone", to_arrow(phones.join(described)))
-    return alphabet
 
 
 def _tally(

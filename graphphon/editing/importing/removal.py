@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
@@ -24,6 +25,13 @@ class Removal:
     def __init__(self, change: Transaction, before: Snapshot) -> None:
         self._change, self._before = change, before
         self._gone: dict[str, list[Ids]] = defaultdict(list)
+        self._heirs: dict[str, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+
+    def became(self, node: str, old: ArrayLike, new: ArrayLike) -> None:
+        """Note that tokens of some talkers, words or phones now belong to others, pair by pair."""
+        pairs = pd.DataFrame({"old": np.asarray(old, float), "new": np.asarray(new, float)})
+        for was, now in pairs.dropna().drop_duplicates().astype(np.int64).to_numpy().tolist():
+            self._heirs[node][was].add(now)
 
     def gone(self, node: str, ids: ArrayLike) -> None:
         self._gone[node].append(np.asarray(ids, np.int64))
@@ -33,6 +41,8 @@ class Removal:
         if len(tokens):
             self.gone("Landmark", change.read("Landmark", ["id"], among("token_id", tokens))["id"])
         gone = {node: ids for node, parts in self._gone.items() if len(ids := _joined(parts))}
+        for node in self._heirs.keys() & gone.keys():
+            self._hand_down(node, gone[node])
         if not replace and (losses := [x for item in gone.items() for x in self._losses(*item)]):
             unshown = len(losses) - _MOST_SHOWN
             more = [f"  and {unshown:,} more"] if unshown > 0 else []
@@ -54,6 +64,21 @@ class Removal:
         for node, ids in gone.items():
             for side in change.sides(node):
                 change.delete(side, "id", ids)
+
+    def _hand_down(self, node: str, gone: Ids) -> None:
+        """Move a user's work from a node that was renamed to its one heir, unless they disagree."""
+        heirs = {key: min(own) for key in gone.tolist() if len(own := self._heirs[node][key]) == 1}
+        for side in [side for side in self._change.sides(node) if side.kind in USERS_OWN]:
+            stored = self._change.read(side)
+            rows = {row["id"]: row for row in stored.to_pylist()}
+            for key in sorted(heirs.keys() & rows.keys()):
+                values = {n: v for n, v in rows[key].items() if v is not None and n != "id"}
+                heir = rows.get(heirs[key], {"id": heirs[key]})
+                if all(heir.get(name) in (None, value) for name, value in values.items()):
+                    rows[heirs[key]] = heir | values
+                    del rows[key]
+            if rows.keys() != set(stored["id"].to_pylist()):
+                self._change.rewrite(side, pa.Table.from_pylist(list(rows.values()), stored.schema))
 
     def _losses(self, node: str, ids: Ids) -> Iterator[str]:
         lost: dict[int, list[str]] = defaultdict(list)

@@ -1,29 +1,31 @@
 """An import from beginning to end."""
 
-import dataclasses
 import logging
 import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.editing.importing.aligned import add_transcripts
+from graphphon.editing.importing.aligned import mirror_transcripts
 from graphphon.editing.importing.building import finish, phonotactics_of
-from graphphon.editing.importing.catalog import Catalog
-from graphphon.editing.importing.edit import Edit
-from graphphon.editing.importing.summary import ImportSummary
-from graphphon.editing.importing.tabular import add_table
-from graphphon.errors import InputError, StoreError, listing
+from graphphon.editing.importing.catalog import Catalog, whole_path
+from graphphon.editing.importing.dictionary import check_dictionary_matches
+from graphphon.editing.importing.edit import Edit, Outcome
+from graphphon.editing.importing.readings import reading_for, remember
+from graphphon.editing.importing.summary import ImportSummary, notes_on_phones, phone_set_titles
+from graphphon.editing.importing.tabular import mirror_table
+from graphphon.editing.importing.withdrawing import undo_advice
+from graphphon.enrich.syllables import Phonotactics
+from graphphon.errors import InputError, StoreError, counted, listing
 from graphphon.export.textgrid import EXPORTED
 from graphphon.provenance.audio import accept_changed_audio
 from graphphon.readers.dictionary import read_dictionary
-from graphphon.readers.files import split_name
-from graphphon.readers.options import ReadingOptions
+from graphphon.readers.files import check_encoding, split_name
 from graphphon.readers.source import read_source
 from graphphon.readers.staging import Staging
 from graphphon.readers.token_table import TokenTable
@@ -44,20 +46,26 @@ def run_import(
     structure: dict[str, Any],
     *,
     skip_bad: bool,
+    keep_missing: bool,
     replace: bool,
 ) -> ImportSummary:
-    path = None if isinstance(source, pd.DataFrame) else _whole(source)
-    folder = path if path and os.path.isdir(path) else os.path.dirname(path or _whole("table"))
+    path = None if isinstance(source, pd.DataFrame) else whole_path(source)
+    folder = path if path and os.path.isdir(path) else os.path.dirname(path or whole_path("table"))
     snapshot = store.snapshot()
     catalog = Catalog(snapshot)
-    stored_options = _options(snapshot, catalog, path, given)
-    options = ReadingOptions(**stored_options)
-    options = dataclasses.replace(options, audio=options.audio and snapshot.resolve(options.audio))
-    structure = read_structure_options(**structure)
+    given = {name: value for name, value in given.items() if value is not None}
+    if "audio" in given:
+        given["audio"] = catalog.relative(whole_path(given["audio"]))
+    reading = reading_for(snapshot, catalog, path, given)
+    options = reading.resolved(snapshot)
+    if options.encoding:
+        check_encoding(options.encoding)
+    structure = read_structure_options(**structure, encoding=options.encoding)
 
     if (staging := store.root / STAGING).is_symlink():
         raise StoreError(f"{staging} is a link, so it is not written to. Delete it.")
-    found = read_source(path or source, options, catalog.known(), Staging.at(staging))
+    known = catalog.known()
+    found = read_source(path or source, options, known, Staging.at(staging), reading.part_of)
     any_good = isinstance(found, TokenTable) or bool(found.files or found.unchanged)
     if found.notes.problems and not (skip_bad and any_good):
         found.notes.raise_problems(folder, can_skip=any_good)
@@ -66,40 +74,26 @@ def run_import(
 
     with store.transaction() as change:
         edit = Edit(change)
-        first_new_id, built_with = (
-            change.manifest.next_id,
-            [phonotactics_of(change.manifest.settings)],
-        )
-        had_audio = change.is_filled("Recording", "fingerprint")
-        had_structure = change.count("Utterance") > 0
+        before = edit.before
+        had_structure = before.count("Utterance") > 0
+        built_with = [phonotactics_of(change.manifest.settings)] if had_structure else []
         rebuild = apply_structure_options(change, structure) and had_structure
-        sources: list[int] = []
         if isinstance(found, TokenTable):
-            sources = [*filter(None, [add_table(edit, found, path)])]
-        elif found.files:
-            ids, phonotactics = add_transcripts(edit, found, prevoiced=options.prevoiced)
-            sources, built_with = ids.tolist(), [*built_with[: int(had_structure)], phonotactics]
-        if sources or structure:
-            finish(edit, built_with, rebuild=rebuild)
-            edit.removal.apply(replace=replace)
-        if had_audio:
+            outcome = mirror_table(edit, found, path, options, may_shrink=replace or keep_missing)
+        else:
+            assert path is not None
+            outcome = mirror_transcripts(
+                edit, found, path, options, keep_missing=keep_missing, replace=replace
+            )
+        if outcome.phonotactics:
+            built_with.append(outcome.phonotactics)
+        if outcome.sources or outcome.removed or structure:
+            _finish(edit, built_with, structure, rebuild=rebuild, replace=replace)
+        if before.is_filled("Recording", "fingerprint"):
             accept_changed_audio(store)
-        if path and stored_options:
-            change.manifest.settings.readings[catalog.relative(path) or ""] = stored_options
+        remember(change, edit.catalog, reading)
 
-        added = sum(key >= first_new_id for key in sources)
-        summary = ImportSummary(
-            added=added,
-            updated=len(sources) - added,
-            unchanged=int(not sources) if isinstance(found, TokenTable) else found.unchanged,
-            nodes={node: change.count(node) for node in NODES},
-            talkers=sorted(change.read("Talker", ["name"])["name"].to_pylist()),
-            talker_rules=Counter(["the table"])
-            if isinstance(found, TokenTable)
-            else Counter(found.talker_rules),
-            skipped=found.notes.problems,
-            notes=found.notes.lines(folder),
-        )
+        summary = _summary(change, before, found, outcome, folder)
         origin = os.path.basename(path) if path else "a DataFrame"
         options_given = f", with {_in_words(structure)}" if structure else ""
         change.describe(f"Imported {origin}{options_given} (files: {summary.files}).")
@@ -108,12 +102,54 @@ def run_import(
     return summary
 
 
+def _finish(
+    edit: Edit,
+    built_with: list[Phonotactics],
+    structure: dict[str, Any],
+    *,
+    rebuild: bool,
+    replace: bool,
+) -> None:
+    finish(edit, built_with, rebuild=rebuild)
+    if "dictionary" in structure:
+        check_dictionary_matches(edit.change)
+    edit.removal.apply(replace=replace)
+
+
+def _summary(
+    now: Snapshot, before: Snapshot, found: Transcripts | TokenTable, outcome: Outcome, folder: str
+) -> ImportSummary:
+    notes = [*notes_on_phones(now), *found.notes.lines(folder)]
+    if outcome.removed:
+        names = listing(path.removeprefix(folder + os.sep) for path in outcome.removed)
+        files = counted(len(outcome.removed), "missing file")
+        notes.append(f"Removed {files}: {names}. {undo_advice(before)}")
+    if outcome.n_rows_removed:
+        rows = counted(outcome.n_rows_removed, "token")
+        notes.append(f"Removed {rows} that the table has no longer. {undo_advice(before)}")
+    n_added = sum(key >= before.manifest.next_id for key in outcome.sources)
+    return ImportSummary(
+        added=n_added,
+        updated=len(outcome.sources) - n_added,
+        unchanged=found.unchanged if isinstance(found, Transcripts) else int(not outcome.sources),
+        removed=len(outcome.removed),
+        nodes={node: now.count(node) for node in NODES},
+        talkers=sorted(now.read("Talker", ["name"])["name"].to_pylist()),
+        talker_rules=Counter(
+            found.talker_rules if isinstance(found, Transcripts) else ["the table"]
+        ),
+        phone_sets=phone_set_titles(now),
+        skipped=found.notes.problems,
+        notes=notes,
+    )
+
+
 def restructure(store: Store, structure: dict[str, Any], *, replace: bool) -> None:
     """Bring structure and lexicon in line with new settings or new phone features."""
     with store.transaction() as change:
         edit, built_with = Edit(change), phonotactics_of(change.manifest.settings)
-        finish(edit, [built_with], rebuild=apply_structure_options(change, structure))
-        edit.removal.apply(replace=replace)
+        rebuild = apply_structure_options(change, structure)
+        _finish(edit, [built_with], structure, rebuild=rebuild, replace=replace)
         if structure:
             change.describe(f"Restructured, with {_in_words(structure)}.")
 
@@ -122,15 +158,17 @@ def read_structure_options(
     pause: float | None = None,
     onsets: Iterable[str] | None = None,
     dictionary: str | os.PathLike[str] | None = None,
+    encoding: str | None = None,
 ) -> dict[str, Any]:
     """Return those that were given, checked and read."""
     if pause is not None and not 0 < pause <= 10:
         raise InputError(f"a pause must be over 0 and at most 10 seconds, not {pause}. Try 0.15.")
     listed = onsets.split(",") if isinstance(onsets, str) else onsets
+    entries = None if dictionary is None else read_dictionary(whole_path(dictionary), encoding)
     given = {
         "pause": pause,
         "onsets": None if listed is None else sorted({" ".join(o.split()) for o in listed} - {""}),
-        "dictionary": None if dictionary is None else read_dictionary(_whole(dictionary)),
+        "dictionary": entries,
     }
     return {name: value for name, value in given.items() if value is not None}
 
@@ -171,26 +209,3 @@ def _refuse_own_exports(found: Transcripts, catalog: Catalog) -> None:
                     f"{path} was exported from this store. To bring back corrected landmarks, "
                     "use `graphphon landmarks STORE --from FOLDER`."
                 )
-
-
-def _options(
-    snapshot: Snapshot, catalog: Catalog, path: str | None, given: dict[str, Any]
-) -> dict[str, Any]:
-    """Return the options given, over those with which this source was imported before."""
-    readings = {
-        snapshot.resolve(p): found for p, found in snapshot.manifest.settings.readings.items()
-    }
-    places = map(str, (PurePath(path), *PurePath(path).parents)) if path else ()
-    before = next((readings[place] for place in places if place in readings), {})
-    given = {name: value for name, value in given.items() if value is not None}
-    if "audio" in given:
-        given["audio"] = catalog.relative(_whole(given["audio"]))
-    if kept := {name: value for name, value in before.items() if name not in given}:
-        log.info("Reading as before, with %s.", ", ".join(f"{k}={v!r}" for k, v in kept.items()))
-    return kept | given
-
-
-def _whole(path: str | os.PathLike[str]) -> str:
-    """Return an absolute path with its folder's links followed, as the store's own are."""
-    whole = Path(path).expanduser().absolute()
-    return str(whole.resolve() if whole.is_dir() else whole.parent.resolve() / whole.name)

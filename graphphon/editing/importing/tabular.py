@@ -1,18 +1,27 @@
 """Importing a token table."""
 
 import hashlib
+import json
 import os
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphphon.editing.importing.edit import Edit
+from graphphon.editing.importing.edit import Edit, Outcome
+from graphphon.editing.importing.phone_sets import read_labels
+from graphphon.editing.importing.table_identity import column_hashes, recognise_table, row_digests
+from graphphon.editing.importing.withdrawing import check_most_remain, withdraw_unused_recordings
 from graphphon.editing.properties import conflicts, set_properties, stored_properties
 from graphphon.enrich.runs import per_label, relabelled
-from graphphon.phones.labels import is_unknown, symbol_and_stress, word_text
-from graphphon.readers.token_table import TokenTable
+from graphphon.phones.choosing import choose_phone_set
+from graphphon.phones.labels import is_unknown
+from graphphon.phones.phone_set import PhoneSet
+from graphphon.readers.files import content_hash, read_bytes
+from graphphon.readers.options import ReadingOptions
+from graphphon.readers.token_table import OWNERS, TokenTable
 from graphphon.schema import LANDMARK_KINDS, NODES
 from graphphon.store.ids import Ids, among
 from graphphon.store.manifest import Side
@@ -21,25 +30,45 @@ from graphphon.store.matching import followed_ids, matched_ids
 _PLACE = ["recording_id", "talker_id", "phone_id", "start_time", "end_time"]
 
 
-def add_table(edit: Edit, table: TokenTable, path: str | None) -> int | None:
-    """Put the rows in place of any that this table gave before. Return None if nothing differs."""
-    change, rows = edit.change, table.rows.reset_index(drop=True)
-    digests = _row_digests(table)
+def mirror_table(
+    edit: Edit, table: TokenTable, path: str | None, options: ReadingOptions, *, may_shrink: bool
+) -> Outcome:
+    """Put the rows in place of any that this table gave before."""
+    change, catalog, rows = edit.change, edit.catalog, table.rows.reset_index(drop=True)
+    digests, hashes = row_digests(table), column_hashes(table)
+    labels = rows.get("phone", pd.Series()).value_counts().to_dict()
+    given = PhoneSet.named(options.phone_set) if options.phone_set else None
+    phone_set = choose_phone_set(labels, given)
     headers = [sound.header for sound in table.sounds.values()]
-    names = [list(frame.columns) for frame in (rows, *table.properties.values())]
-    digest = hashlib.sha256(digests.tobytes() + ascii((headers, names)).encode()).hexdigest()[:32]
-    known = (edit.catalog.known().get(path, ("",))[0] if path else None) == digest
-    sources = edit.catalog.register([(path, digest)], change)
-    linked = set(edit.catalog.recordings)
-    tokens = _tokens(edit, table, rows, int(sources[0])).assign(digest=digests)
-    if known and linked == set(edit.catalog.recordings):
-        return None
+    how = ascii((headers, list(hashes), phone_set)).encode()
+    digest = hashlib.sha256(digests.tobytes() + how).hexdigest()[:32]
 
-    columns = ["source_id", "digest", *_PLACE, "word_id"]
+    key = recognise_table(edit, table, path, digests)
+    was = catalog.sources[key] if key else {}
+    linked = {row["audio"] for row in catalog.recordings.values()}
+    if (was.get("digest"), was.get("path")) == (digest, path) and linked >= table.sounds.keys():
+        return Outcome()
+    entry = {
+        "path": path,
+        "digest": digest,
+        "content": content_hash([read_bytes(path)]) if path and os.path.isfile(path) else None,
+        "phone_set": str(phone_set) if labels else None,
+        "columns": json.dumps(hashes),
+    }
+    sources = catalog.register([entry], [key], change)
+
+    columns = ["source_id", "sequence", "digest", "label", *_PLACE, "word_id"]
     mine = edit.stored("Token", columns, sources)
+    if not may_shrink:
+        check_most_remain(len(mine) - len(rows), len(mine), "row")
+    change.delete("Token", "id", mine["id"].to_numpy())
+    edit.vocabulary.forget_unused()
+    formerly = mine["recording_id"].unique().tolist()
+    tokens = _tokens(edit, table, rows, int(sources[0]), phone_set, formerly).assign(digest=digests)
     matched = _recognised(edit, tokens, mine, columns)
+    _note_heirs(edit, tokens, mine, matched)
     tokens["id"] = ids = edit.assign_ids("Token", matched, mine)
-    change.delete("Token", "id", np.union1d(mine["id"], matched[matched >= 0]))
+    change.delete("Token", "id", np.setdiff1d(matched[matched >= 0], mine["id"]))
     change.append("Token", pa.Table.from_pandas(tokens, preserve_index=False))
 
     times = rows.reindex(columns=LANDMARK_KINDS).stack().dropna()
@@ -52,6 +81,8 @@ def add_table(edit: Edit, table: TokenTable, path: str | None) -> int | None:
 
     for node, stale in (("Token", mine["id"].to_numpy()), ("Landmark", landmark_ids)):
         change.delete(change.side(Side(node, "imported", "imported")), "id", stale)
+    if key:
+        _clear_owned(edit, key, json.loads(was["columns"] or "null") or hashes, mine)
     for owner, values in table.properties.items():
         if owner in LANDMARK_KINDS:
             values = values.iloc[row[kind == owner]].set_axis(landmark_ids[kind == owner])
@@ -61,25 +92,32 @@ def add_table(edit: Edit, table: TokenTable, path: str | None) -> int | None:
                 edit, table, owner, values.set_axis(tokens[f"{owner}_id" if owner else "id"])
             )
 
-    used = pc.unique(change.read("Token", ["recording_id"])["recording_id"]).to_pylist()
-    left = set(mine["recording_id"]).difference(used)
-    owners = {key: edit.catalog.recordings[key]["source_id"] for key in left}
-    unused = {key for key, owner in owners.items() if owner in (None, sources[0])}
-    edit.catalog.write(change, edit.removal, unused=unused)
-    return int(sources[0])
+    for recording in set(formerly) - set(tokens["recording_id"]):
+        if catalog.recordings[recording]["source_id"] == sources[0]:
+            catalog.recordings[recording]["source_id"] = None
+    withdraw_unused_recordings(edit, formerly)
+    catalog.write(change)
+    return Outcome(sources.tolist(), n_rows_removed=int((~mine["id"].isin(ids)).sum()))
 
 
-def _tokens(edit: Edit, table: TokenTable, rows: pd.DataFrame, source: int) -> pd.DataFrame:
+def _tokens(
+    edit: Edit,
+    table: TokenTable,
+    rows: pd.DataFrame,
+    source: int,
+    phone_set: PhoneSet,
+    former_recordings: list[int],
+) -> pd.DataFrame:
     keys = rows.reindex(columns=["audio", "word", "phone"]).astype("str")
     codes, paths = pd.factorize(keys["audio"], use_na_sentinel=False)
     wanted = [(source, None) if pd.isna(path) else (None, table.sounds[path]) for path in paths]
+    recordings = edit.catalog.record(wanted, edit.change, formerly=former_recordings)
     written, words = (keys[name].fillna("").astype("category") for name in ("phone", "word"))
-    symbols = pd.Series(relabelled(written, lambda label: symbol_and_stress(label)[0])).astype(
-        "str"
-    )
-    texts = pd.Series(relabelled(words, word_text)).astype("str")
+    phones = read_labels(edit, pd.DataFrame({"label": written}), {source: phone_set})
+    # A row is a token even if its label is a pause's.
+    symbols = phones["symbol"].astype("str").where(phones["symbol"] != "", written.astype("str"))
+    texts = pd.Series(relabelled(words, edit.vocabulary.spell)).astype("str")
     unknown = per_label(written, is_unknown, bool) | per_label(words, is_unknown, bool)
-    stress = per_label(written, lambda label: symbol_and_stress(label)[1], float)
 
     def ids(node: str, names: pd.Series) -> pd.Series:
         found = pd.Series(edit.vocabulary.ids(node, names.where(names != "")), dtype="Int64")
@@ -89,12 +127,13 @@ def _tokens(edit: Edit, table: TokenTable, rows: pd.DataFrame, source: int) -> p
         {
             "source_id": source,
             "sequence": np.arange(len(rows)),
-            "recording_id": edit.catalog.record(wanted, edit.change)[codes],
+            "recording_id": recordings[codes],
             "talker_id": ids("Talker", rows["talker"]),
             "word_id": ids("Word", texts),
             "phone_id": ids("Phone", symbols),
             "label": keys["phone"],
-            "stress": pd.array(stress, "Int64"),
+            "stress": phones["stress"].astype("Int64"),
+            "tone": phones["tone"].astype("str"),
             "slot": (symbols + ".1").where(~unknown),
             "start_time": np.nan,
             "end_time": np.nan,
@@ -104,16 +143,6 @@ def _tokens(edit: Edit, table: TokenTable, rows: pd.DataFrame, source: int) -> p
     return derived.assign(
         **{n: c.fillna(derived[n]) if n in derived else c for n, c in given.items()}
     )
-
-
-def _row_digests(table: TokenTable) -> Ids:
-    """Hash each row, apart from its audio's folder. 52 bits survive any reader's doubles."""
-    rows = pd.concat([table.rows, *table.properties.values()], axis=1, ignore_index=False)
-    rows = rows.set_axis(range(rows.shape[1]), axis=1)
-    if "audio" in table.rows:
-        names = {path: os.path.basename(path) for path in table.sounds}
-        rows[table.rows.columns.get_loc("audio")] = table.rows["audio"].map(names)
-    return (pd.util.hash_pandas_object(rows, index=False).to_numpy() >> 12).astype(np.int64)
 
 
 def _recognised(edit: Edit, tokens: pd.DataFrame, mine: pd.DataFrame, columns: list[str]) -> Ids:
@@ -126,6 +155,7 @@ def _recognised(edit: Edit, tokens: pd.DataFrame, mine: pd.DataFrame, columns: l
     if old.empty:
         return matched
     numbers = dict.fromkeys([*_PLACE, "word_id"], float)
+    matched = _with_renamed_talkers(tokens.astype(numbers), mine.astype(numbers), matched)
     old, new = old[~old["id"].isin(matched)].astype(numbers), tokens[matched < 0].astype(numbers)
     for rows in (old, new):  # without times, the word is part of a token's place
         rows["word_id"] = rows["word_id"].where(rows["start_time"].isna())
@@ -134,6 +164,47 @@ def _recognised(edit: Edit, tokens: pd.DataFrame, mine: pd.DataFrame, columns: l
     matched[new.index] = matched_ids(new, old, keys)
     same = ["recording_id", "talker_id", "phone_id", "word_id"]
     return followed_ids(tokens.astype(numbers), mine.astype(numbers), same, matched)
+
+
+def _with_renamed_talkers(tokens: pd.DataFrame, mine: pd.DataFrame, matched: Ids) -> Ids:
+    """Match rows that are as they were but for a new talker, in place of one who is gone."""
+    old = mine[~mine["talker_id"].isin(tokens["talker_id"])]
+    new = tokens[~tokens["talker_id"].isin(mine["talker_id"]) & (matched < 0)]
+    keys = ["recording_id", "phone_id", "word_id", "start_time", "end_time"]
+    if new["start_time"].isna().any():
+        keys.append("sequence")
+    matched[new.index] = matched_ids(new, old, keys)
+    return matched
+
+
+def _note_heirs(edit: Edit, tokens: pd.DataFrame, mine: pd.DataFrame, matched: Ids) -> None:
+    is_kept = np.isin(matched, mine["id"])
+    old, new = mine.set_index("id").loc[matched[is_kept]], tokens[is_kept]
+    is_same_row = old["digest"].to_numpy() == new["digest"].to_numpy()
+    edit.removal.became("Talker", old["talker_id"], new["talker_id"].astype(float))
+    for node, column in (("Word", "word_id"), ("Phone", "phone_id")):
+        edit.removal.became(node, old[column][is_same_row], new[column][is_same_row].astype(float))
+
+
+def _clear_owned(edit: Edit, source: int, columns: Collection[str], mine: pd.DataFrame) -> None:
+    """Clear what a table said of its talkers, words, phones and recordings, to say it afresh.
+
+    A value stays where another table with that column has a row of the same talker or word.
+    """
+    theirs = {
+        key: json.loads(row["columns"])
+        for key, row in edit.catalog.sources.items()
+        if row["columns"] and key != source
+    }
+    for column in columns:
+        owner, _, name = column.partition(".")
+        if not name or owner in LANDMARK_KINDS or owner not in OWNERS:
+            continue
+        others = among("source_id", [key for key, own in theirs.items() if column in own])
+        vouched = edit.change.read("Token", [f"{owner}_id"], others)[0].drop_null().to_numpy()
+        ids = np.setdiff1d(mine[f"{owner}_id"].dropna().astype(np.int64), vouched)
+        blanks = pd.DataFrame({name: None}, index=ids)
+        set_properties(edit.change, owner.title(), "imported", blanks, clear_blanks=True)
 
 
 def _set_owned(edit: Edit, table: TokenTable, owner: str, values: pd.DataFrame) -> None:

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphphon.editing.importing.inventory import Inventory
 from graphphon.editing.properties import ORIGINS, spelled_as, stored_properties
-from graphphon.enrich.forms import Dictionary, DictionaryForm
 from graphphon.enrich.runs import lookup
-from graphphon.phones.alphabets import features_of, likeliest_alphabet
-from graphphon.phones.labels import symbol_and_stress
 from graphphon.store.ids import Ids
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
+from graphphon.store.words import Speller, folded_words
 
 _KEYS = {"Talker": "name", "Word": "text", "Phone": "symbol"}
 
@@ -30,6 +29,9 @@ class Vocabulary:
         rows = change.read("Pronunciation", ["word_id", "phones", "id"]).to_pydict()
         forms = zip(rows["word_id"], rows["phones"], strict=True)
         self.known["Pronunciation"] = dict(zip(forms, rows["id"], strict=True))
+        self.phones = Inventory(change)
+        self.folded_words = folded_words(change)
+        self.spell = Speller(change, self.folded_words)
 
     def ids(self, node: str, keys: pd.Series | pd.Categorical) -> Ids:
         """Return an id for each key, and -1 for a missing one."""
@@ -49,11 +51,24 @@ class Vocabulary:
         known.update(zip(fresh, self._change.new_ids(len(fresh)).tolist(), strict=True))
         return np.array([known[key] for key in keys], np.int64)
 
+    def forget_unused(self) -> None:
+        """Let words and phones whose tokens were all deleted be spelt and described anew."""
+        if self.known["Phone"]:
+            heard = self._ids_in("Token", "phone_id") | self._ids_in("Token", "dictionary_phone_id")
+            self.phones.keep_only([s for s, key in self.known["Phone"].items() if key in heard])
+        if self.folded_words:
+            said = self._ids_in("Token", "word_id") | self._ids_in("WordToken", "word_id")
+            self.folded_words -= {w for w, key in self.known["Word"].items() if key not in said}
+
+    def _ids_in(self, node: str, column: str) -> set[int]:
+        return set(self._change.read(node, [column])[column].unique().to_pylist())
+
 
 def nuclei_among(
-    symbols: Iterable[str], alphabet: str, snapshot: Snapshot, ids: dict[str, int]
+    symbols: Iterable[str], vocabulary: Vocabulary, snapshot: Snapshot
 ) -> frozenset[str]:
     """Return the symbols that head a syllable, by the alphabet or by the user's own word."""
+    ids = vocabulary.known["Phone"]
     said: dict[int, bool] = {}
     for origin in reversed(ORIGINS):
         own = spelled_as(stored_properties(snapshot, "Phone", origin), ["is_vowel", "syllabic"])
@@ -61,27 +76,7 @@ def nuclei_among(
             said |= own[name].dropna().to_dict()
 
     def is_nucleus(symbol: str) -> bool:
-        features = features_of(symbol, alphabet)
+        features = vocabulary.phones.features(symbol)
         return said.get(ids.get(symbol, -1), bool(features and features.syllabic))
 
     return frozenset(filter(is_nucleus, symbols))
-
-
-def dictionary_for(words: Iterable[str], alphabet: str, snapshot: Snapshot) -> Dictionary:
-    """Return the attached dictionary's forms for some words, in the corpus's case of ARPAbet."""
-    if not snapshot.count("Dictionary"):
-        return {}
-    entries = snapshot.read("Dictionary").to_pandas()
-    entries = entries[entries["text"].isin(list(words))]
-    labels = [text.split() for text in entries["labels"].tolist()]
-    own = likeliest_alphabet({symbol_and_stress(label)[0] for form in labels for label in form})
-    recase = {("arpabet", "timit"): str.lower, ("timit", "arpabet"): str.upper}.get(
-        (own, alphabet), str
-    )
-    dictionary: dict[str, list[DictionaryForm]] = {}
-    for text, form in zip(entries["text"].tolist(), labels, strict=True):
-        symbols, stresses = zip(*map(symbol_and_stress, form), strict=True)
-        dictionary.setdefault(text, []).append(
-            DictionaryForm(tuple(map(recase, symbols)), stresses)
-        )
-    return dictionary
