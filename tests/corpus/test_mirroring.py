@@ -111,11 +111,11 @@ def test_a_store_that_was_copied_elsewhere_knows_its_source_and_options(corpus, 
     assert again.check()
 
 
-def test_an_exported_store_is_completed_by_its_corpus_and_not_doubled(corpus, tmp_path):
+def test_an_exported_store_is_completed_by_its_corpus_and_not_doubled(corpus, tmp_path, caplog):
     part = corpus.tokens("word IN ('tea', 'cap')")
     part.export(tmp_path / "part.gp", "store")
-    with pytest.raises(gp.StoreError, match="was exported from another"):
-        gp.open(tmp_path / "part.gp").restructure(pause=2)
+    gp.open(tmp_path / "part.gp").restructure(pause=0.16)
+    assert "are not built again" in caplog.text
     whole = gp.import_corpus(tmp_path / "c", tmp_path / "part.gp", phone_tier="narrow")
     assert column(whole.tokens("word IN ('tea', 'cap')"), "id") == column(part, "id")
     assert outline(whole) == outline(corpus)

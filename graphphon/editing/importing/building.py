@@ -1,5 +1,6 @@
 """Building utterances, word tokens, syllables and tokens, for new files or again for old ones."""
 
+import logging
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -17,13 +18,14 @@ from graphphon.enrich.runs import lookup, nullable
 from graphphon.enrich.speech import Speech
 from graphphon.enrich.structure import Columns, build_structure
 from graphphon.enrich.syllables import Phones, Phonotactics, learn_onsets
-from graphphon.errors import StoreError
 from graphphon.parallel.progress import progress
 from graphphon.parallel.threads import thread_map
 from graphphon.schema import NODES
 from graphphon.store.ids import Ids, among
 from graphphon.store.manifest import Settings
 from graphphon.store.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
 
 STRUCTURE = ("Utterance", "WordToken", "Syllable", "Token")
 EXCERPT = "excerpt"  # the digest of a source that is only partly here, and cannot be built again
@@ -74,7 +76,7 @@ def finish(edit: Edit, built_with: list[Phonotactics], *, rebuild: bool = False)
     final = phonotactics_for(edit, forms, symbols)
     stale = (p for p in built_with if p != final)
     if rebuild:
-        _refuse_excerpts(edit)
+        _warn_of_excerpts(edit)
     if rebuild or any(p.syllabify(f) != final.syllabify(f) for p in stale for f in forms):
         _rebuild(edit, final)
     settings = edit.change.manifest.settings
@@ -92,13 +94,13 @@ def batches(sizes: pd.Series) -> list[Ids]:
     return np.split(sizes.index.to_numpy(np.int64), cuts) if len(sizes) else []
 
 
-def _refuse_excerpts(edit: Edit) -> None:
+def _warn_of_excerpts(edit: Edit) -> None:
     excerpts = [key for key, row in edit.catalog.sources.items() if row["digest"] == EXCERPT]
     if excerpts and len(edit.change.read("Utterance", ["id"], among("source_id", excerpts))):
-        raise StoreError(
-            "this store was exported from another and may hold only parts of its files, so they "
-            "cannot be built again. Restructure the original and export it again, or import the "
-            "corpus into this store first."
+        log.warning(
+            "The files that came with this exported store may be here only in part, so they are "
+            "not built again. Restructure the original and export it again, or import the corpus "
+            "into this store."
         )
 
 
