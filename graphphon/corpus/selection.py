@@ -145,7 +145,7 @@ class Selection:
         """
         from graphphon.measures.named import measure_tokens
 
-        return measure_tokens(self._nodes.as_tokens(), measure, options)
+        return measure_tokens(self._nodes, measure, options)
 
     def track(
         self,
@@ -161,7 +161,7 @@ class Selection:
         """
         from graphphon.measures.tracks import track_table
 
-        return track_table(self._nodes.as_tokens(), measure, columns, normalize, options)
+        return track_table(self._nodes, measure, columns, normalize, options)
 
     def normalize(self, *paths: str, method: str = "z", by: str = "talker") -> Measured:
         """Store each path as `F1_z` and the like, relative to these tokens of the same talker.

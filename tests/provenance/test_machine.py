@@ -1,0 +1,24 @@
+import pytest
+
+from graphphon.provenance.judge import Judge, Verdict
+from tests.provenance import machine
+
+
+def test_random_work_shows_only_what_a_fresh_store_would():
+    machine.run(n_sequences=4, length=12)
+
+
+@pytest.mark.parametrize(
+    ("check", "verdict", "complaint"),
+    [
+        ("_check_side", Verdict(), "is wrong after audio"),
+        ("_check_model", Verdict(is_outdated=True), "outdated a model"),
+    ],
+)
+def test_the_machine_fails_when_the_judge_is_broken(monkeypatch, check, verdict, complaint):
+    study = machine.Study()
+    monkeypatch.setattr(Judge, check, lambda *_: verdict)
+    with pytest.raises(AssertionError, match=complaint):
+        study.derive_everything()
+        study.edit_audio(place=0, gain=0.25)
+    study.teardown()
