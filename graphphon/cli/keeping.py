@@ -11,6 +11,7 @@ import graphphon
 from graphphon.cli.options import Overwrite, StorePath, flag, option
 from graphphon.cli.output import check_output, emit
 from graphphon.errors import StoreError, counted
+from graphphon.store.folder import KEEP_DAYS
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +69,9 @@ def revert(
 
 def compact(
     store: StorePath,
-    keep_days: Annotated[float, option("How much history to keep. Default: 7.", "DAYS")] = 7,
+    keep_days: Annotated[
+        float, option(f"How much history to keep. Default: {KEEP_DAYS}.", "DAYS")
+    ] = KEEP_DAYS,
 ) -> None:
     """Merge small files, and delete orphans and old commits."""
     graphphon.open(store).compact(keep_days=keep_days)

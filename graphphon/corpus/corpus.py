@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphphon.errors import counted
 from graphphon.schema import node_type
-from graphphon.store.folder import conflict_copies, conflict_message
+from graphphon.store.folder import KEEP_DAYS, conflict_copies, conflict_message
 from graphphon.store.store import Store
 
 if TYPE_CHECKING:
@@ -52,12 +52,9 @@ class Corpus:
 
         return open_database(self.store)
 
-    @contextmanager
-    def _editing(self) -> Iterator[None]:
-        """Make the changes inside one commit, which also records what they have outdated."""
-        with self.store.atomic():
-            yield
-            self._refresh()
+    def _editing(self) -> AbstractContextManager[None]:
+        """Let a change record, in its own commit, which stored results it has outdated."""
+        return self.store.finishing_with(self._refresh)
 
     def _refresh(self) -> None:
         if self.store.snapshot().manifest.derivations():
@@ -227,11 +224,12 @@ class Corpus:
 
         revert(self.store, commit)
 
-    def compact(self, *, keep_days: float = 7) -> None:
+    def compact(self, *, keep_days: float = KEEP_DAYS) -> None:
         """Merge small files, and delete orphans and the states that ended longer ago than this."""
         from graphphon.store.history import compact
 
-        compact(self.store, keep_days, after_merging=self._refresh)
+        with self._editing():
+            compact(self.store, keep_days)
 
     def play(self, tokens: Selection | pd.DataFrame, *, most: int = 10) -> Html:
         """Return a notebook table of the first tokens, each with a player. Rows need an `id`."""

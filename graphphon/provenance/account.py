@@ -20,7 +20,16 @@ from graphphon.schema import LANDMARK_KINDS, NODES
 from graphphon.store.algorithms import current_algorithm
 from graphphon.store.manifest import Derivation, Side
 
-_NOT_SETTINGS = {"among", "selection", "left_out", "fit", "measures", "paths"}
+_NOT_SETTINGS = {
+    "among",
+    "selection",
+    "left_out",
+    "fit",
+    "measures",
+    "paths",
+    "means",
+    "deviations",
+}
 _LANDMARK_NAMES = {"AC": "bursts", "A": "voicing onsets", "V": "vowel peaks"}
 
 
@@ -201,9 +210,9 @@ class _Tracer:
             left_out.update(LeftOut.read(self.snapshot, derivation.left_out))
             sentence = derivation.method or _plain_method(kind, parameters, derivation)
             sentences.append(f"{sentence[:-1]} (n = {count:,})." if len(runs) > 1 else sentence)
-        settings = {}
-        for key in dict.fromkeys(key for parameters, _, _ in runs for key in parameters):
-            values = [parameters.get(key) for parameters, _, _ in runs]
+        settings, given = {}, [_settings_in(parameters) for parameters, _, _ in runs]
+        for key in dict.fromkeys(key for own in given for key in own):
+            values = [own.get(key) for own in given]
             settings[key] = values[0] if values.count(values[0]) == len(values) else values
         selections = (text for _, derivation, _ in runs for text in derivation.selections)
         return Provenance(
@@ -212,7 +221,7 @@ class _Tracer:
             sum(count for _, _, count in runs),
             " ".join(sentences),
             " OR ".join(dict.fromkeys(selections)),
-            {key: value for key, value in settings.items() if key not in _NOT_SETTINGS},
+            settings,
             latest.software | {"algorithm": str(latest.algorithm)},
             self._listed(node, left_out.once_each()),
             citations=latest.citations,
@@ -225,18 +234,30 @@ class _Tracer:
         return rows.merge(left_out.table().to_pandas(), on="id")
 
 
+def _settings_in(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Return the parameters that a reader wants, in one flat dictionary."""
+    settings: dict[str, Any] = {}
+    for key, value in parameters.items():
+        if key not in _NOT_SETTINGS and value is not None:
+            settings |= _settings_in(value) if isinstance(value, dict) else {key: value}
+    return settings
+
+
 def _plain_method(kind: str, parameters: dict[str, Any], derivation: Derivation) -> str:
     """Format 1 kept no words for what it did."""
-    given = parameters.get("recipe", parameters.get("settings", parameters))
-    settings = [f"{key} = {value}" for key, value in given.items() if key not in _NOT_SETTINGS]
+    settings = [f"{key} = {value}" for key, value in _settings_in(parameters).items()]
     version = f"Version {derivation.algorithm} of graphphon's method “{kind}” was used"
-    return f"{version}, with {listing(settings)}." if settings else f"{version}."
+    return f"{version}, with {listing(settings, most=30)}." if settings else f"{version}."
 
 
 def _with_paragraph(found: Provenance) -> Provenance:
     """Join the sentences of all that led to a result, the first step first."""
     steps = _in_order(found)
     sentences = [step.methods for step in steps]
+    if found.kind in ("space", "memory"):
+        sentences.append(f"The {found.kind} was made from {counted(found.count, 'token')}.")
+    elif found.kind not in ("imported", "property", "subset"):
+        sentences.append(f"This gave {counted(found.count, 'value')} of {found.name}.")
     for step in steps:
         if len(step.left_out):
             counts = step.left_out["reason"].str.replace(r" \(.*\)", "", regex=True).value_counts()

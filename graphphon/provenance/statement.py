@@ -59,7 +59,9 @@ class Provenance:
         reasons = self.left_out["reason"].value_counts(sort=False)
         facts = {
             "Selection": self.selection,
-            "Settings": ", ".join(f"{name}={value}" for name, value in self.settings.items()),
+            "Settings": ", ".join(
+                f"{name}={_short(value)}" for name, value in self.settings.items()
+            ),
             "Versions": ", ".join(f"{name} {version}" for name, version in self.versions.items()),
             "Left out": "; ".join(f"{count:,} {reason}" for reason, count in reasons.items()),
         }
@@ -71,6 +73,12 @@ class Provenance:
             first, *rest = "\n".join(found._facts()).splitlines()
             lines += [f"  From {first}", *(f"  {line}" for line in rest)]
         return lines
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_short, value))}]"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def _wrapped(text: str, hang: int = 0) -> str:

@@ -13,6 +13,9 @@ UNFINISHED = "unfinished"
 """A file that tells a store before its first commit from one that has lost its manifest."""
 OWN_NAMES = {MANIFEST, f"{MANIFEST}.new", LOCK, HISTORY, STAGING, UNFINISHED, *DATA_FOLDERS}
 
+KEEP_DAYS = 7
+"""How long `compact` keeps a state that has ended, unless it is told."""
+
 _COMMIT = re.compile(r"([1-9][0-9]*)\.json")
 
 

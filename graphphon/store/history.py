@@ -3,7 +3,7 @@
 import copy
 import logging
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
@@ -64,7 +64,7 @@ def revert(store: Store, commit: int) -> None:
     )
 
 
-def compact(store: Store, keep_days: float, after_merging: Callable[[], None]) -> None:
+def compact(store: Store, keep_days: float) -> None:
     """Merge small files, then delete the files and commits that nobody can be using."""
     if not 0 <= keep_days <= 36_500:
         raise InputError(f"the days to keep must be from 0 to 36500, not {keep_days}.")
@@ -75,7 +75,6 @@ def compact(store: Store, keep_days: float, after_merging: Callable[[], None]) -
         for files in (*change.manifest.tables.values(), *(s.files for s in change.manifest.sides)):
             files[:] = _merged(change, files)
         change.describe("Merged small files.")
-        after_merging()
 
     # Under the lock, no writer has files on their way into a manifest.
     with store.transaction():

@@ -47,6 +47,7 @@ class _Pending(threading.local):
     cleanup: ExitStack | None = None
     transaction: Transaction | None = None
     reading: Snapshot | None = None
+    last_step: Callable[[], None] | None = None
 
 
 class Store:
@@ -107,11 +108,22 @@ class Store:
             assert pending.transaction is not None
             yield pending.transaction
 
+    @contextmanager
+    def finishing_with(self, step: Callable[[], None]) -> Iterator[None]:
+        """Make a step the last part of each commit inside that changes anything."""
+        before, self._pending.last_step = self._pending.last_step, step
+        try:
+            yield
+        finally:
+            self._pending.last_step = before
+        if self._pending.transaction:  # the commit is the caller's, and still to come
+            step()
+
     def publish(self) -> None:
         """Commit what is pending inside `atomic` now, so that long work survives an interrupt."""
         if self._pending.cleanup is not None:
-            self._pending.transaction = None
             self._pending.cleanup.close()
+            self._pending.transaction = None
 
     @contextmanager
     def trial(self) -> Iterator[None]:
@@ -141,6 +153,8 @@ class Store:
             try:
                 yield transaction
                 if transaction.manifest != before:
+                    if self._pending.last_step:
+                        self._pending.last_step()
                     after = transaction.manifest
                     after.commit, after.note = before.commit + 1, " ".join(transaction.notes)
                     after.time = datetime.now(UTC).isoformat(timespec="microseconds")

@@ -1,9 +1,11 @@
+import shutil
+
 import parselmouth
 import pytest
 from parselmouth.praat import call
 
 import graphphon as gp
-from tests.helpers import column, state
+from tests.helpers import column, imported, noise, state
 
 STOPS = "phone.manner = 'stop' AND word_initial AND recording = 's01_01'"
 AC, A = 4, 5  # tiers
@@ -66,3 +68,54 @@ def test_what_cannot_be_understood_changes_nothing(stops, tmp_path):
     with pytest.raises(gp.InputError, match="landmarks STORE --from"):
         gp.import_corpus(folder, stops.corpus.path)
     assert state(stops.corpus.path) == files
+
+
+def move(folder, number, time):
+    grid = parselmouth.read(str(folder / "s01_01.TextGrid"))
+    call(grid, "Remove point", A, number)
+    call(grid, "Insert point", A, time, "")
+    grid.save(str(folder / "s01_01.TextGrid"))
+    return folder
+
+
+@pytest.mark.parametrize("later", [0.02, 0])
+def test_an_edited_older_export_brings_only_what_is_new(stops, tmp_path, caplog, later):
+    corpus, (first, second, *_) = stops.corpus, column(stops, "A")
+    corpus.correct_landmarks(move(tmp_path / "grids", 1, first + 0.01))
+    stops.export(tmp_path / "later", "textgrid")
+    corpus.correct_landmarks(move(tmp_path / "later", 1, first + later))
+    corpus.correct_landmarks(move(tmp_path / "grids", 2, second + 0.005))
+    assert column(stops, "A")[:2] == pytest.approx([first + later, second + 0.005])
+    assert "Kept the later correction of 1 landmark" in caplog.text
+
+
+def test_moving_a_point_back_counts_but_a_colleagues_copy_undoes_nothing(stops, tmp_path):
+    corpus, (first, second, *_) = stops.corpus, column(stops, "A")
+    shutil.copytree(tmp_path / "grids", tmp_path / "copy")
+    corpus.correct_landmarks(move(tmp_path / "grids", 1, first + 0.01))
+    corpus.correct_landmarks(move(tmp_path / "copy", 2, second + 0.01))
+    assert column(stops, "A")[:2] == pytest.approx([first + 0.01, second + 0.01])
+    corpus.correct_landmarks(move(tmp_path / "grids", 1, first))
+    assert column(stops, "A")[:2] == pytest.approx([first, second + 0.01])
+
+
+def test_a_correction_follows_its_token_and_so_does_its_export(stops, tmp_path):
+    corpus, (first, second, *_) = stops.corpus, column(stops, "A")
+    corpus.correct_landmarks(move(tmp_path / "grids", 1, first + 0.01))
+    grid = corpus.path.parent / "corpus/s01/s01_01.TextGrid"
+    for start in column(stops, "start_time")[:2]:
+        grid.write_text(grid.read_text().replace(repr(start), repr(round(start + 0.001, 4))))
+    gp.import_corpus(grid.parents[1], corpus.path)
+    corpus.correct_landmarks(move(tmp_path / "grids", 2, second + 0.01))
+    assert column(stops, "A")[:2] == pytest.approx([first + 0.01, second + 0.01])
+
+
+def test_a_tables_landmarks_can_be_corrected_and_its_vot_follows(tmp_path):
+    rows = "talker,audio,start_time,end_time,AC,A,vot\na,s01_01.wav,0.1,0.2,0.14,0.2,0.061\n"
+    rows += "a,s01_01.wav,0.5,0.6,0.54,0.6,0.062\n"
+    corpus = imported(tmp_path, {"t.csv": rows, "s01_01.wav": noise()}, "t.csv")
+    corpus.tokens().export(tmp_path / "grids", "textgrid")
+    grid = tmp_path / "grids" / "s01_01.TextGrid"
+    grid.write_text(grid.read_text().replace("number = 0.2\n", "number = 0.22\n"))
+    corpus.correct_landmarks(tmp_path / "grids")
+    assert column(corpus.tokens(), "vot") == [0.08, 0.062]

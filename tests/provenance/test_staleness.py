@@ -106,3 +106,97 @@ def test_a_model_saved_after_its_tokens_changed_is_out_of_date(study):
     for model, name in zip(models, ("space", "memory"), strict=True):
         model.save(name)
     assert stale(study) == {"space", "memory"}
+
+
+def cohorts(corpus, **by_talker):
+    table = pd.DataFrame(by_talker.items(), columns=["talker", "cohort"])
+    corpus.annotate("Talker", table, replace=True)
+
+
+def test_a_model_is_out_of_date_while_a_member_is_gone_and_no_longer(study):
+    cohorts(study, s01="in", s02="in", s03="in")
+    space = study.tokens(STOPS).where("talker.cohort = $c", c="in").similarity_graph().eigenmap()
+    space.save("space")
+    cohorts(study, s03="out")
+    assert stale(gp.open(study.path)) == {"space"} and space.is_stale
+    assert "out of date" in str(study.check())
+    cohorts(study, s03="in", s04="in")
+    assert not stale(study) and not space.is_stale
+    study.remove_property("Talker", "cohort")
+    assert stale(study) == {"space"}
+
+
+def test_a_neighbours_label_and_a_subset_count_and_a_namesake_does_not(study):
+    study.tokens(STOPS).save("chosen")
+    study.tokens("chosen").exemplar_memory(["next.phone.height"], parameters=[]).save("memory")
+    study.annotate("Word", pd.DataFrame({"word": ["tea"], "height": [3]}))
+    study.remove_property("Word", "height")
+    assert not stale(study)
+    study.annotate("Phone", pd.DataFrame({"phone": ["IY"], "height": ["low"]}))
+    assert stale(study) == {"memory"}
+    study.remove_property("Phone", "height")
+    assert not stale(study)
+    study.tokens(STOPS).where("talker != 's01'").save("chosen")
+    assert stale(study) == {"memory"}
+
+
+def test_a_model_that_is_selected_by_its_own_coordinates_is_not_out_of_date(modelled):
+    middle = modelled.tokens(STOPS).table("quantile_cont(space.dim1, 0.9) AS q").q[0]
+    modelled.tokens(STOPS).where("space.dim1 < $q", q=middle).similarity_graph().eigenmap().save(
+        "space"
+    )
+    assert not stale(modelled)
+
+
+def test_a_projected_token_loses_its_place_when_it_changes_and_the_space_stands(study):
+    space, others = study.tokens(STOPS).similarity_graph().eigenmap(), "talker = 's04'"
+    new = study.tokens(f"phone = 'T' AND word_initial AND {others}")
+    space.save("space", projected=space.project(new))
+    silence_a_sample(study.path.parent / "corpus/s04/s04_01.wav")
+    rows = new.table("recording, space.dim1 IS NULL AS is_gone")
+    assert rows.is_gone.any() and rows.is_gone[rows.recording == "s04_01"].all()
+    assert len(study.space("space").projected) == (~rows.is_gone).sum()
+    assert not stale(study)
+
+
+def test_values_are_null_while_their_audio_differs_in_every_kind_of_query(unmarked):
+    stops = unmarked.tokens("phone = 'T' AND word_initial AND recording = 's01_01'")
+    stops.measure("moments")
+    values, path = stops.table("centroid, vot"), unmarked.path.parent / "corpus/s01/s01_01.wav"
+    original = path.read_bytes()
+    silence_a_sample(path)
+    assert stops.table("centroid, vot").isna().all(axis=None)
+    assert unmarked.sql("SELECT count(centroid) FROM Token").iloc[0, 0] == 0
+    assert unmarked.nodes("Landmark").table("count(time)").iloc[0, 0] == 0
+    unmarked.compact()
+    path.write_bytes(original)
+    assert stops.table("centroid, vot").equals(values)
+
+
+def test_an_edit_that_keeps_a_long_files_size_is_noticed_even_if_all_files_had_one(tmp_path):
+    files = {
+        f"a/{n}.{kind}": own
+        for n in "xy"
+        for kind, own in (("wav", noise(80)), ("TextGrid", TIERS))
+    }
+    corpus = imported(tmp_path, files)
+    corpus.tokens().measure("intensity", floor=100)
+    for path in corpus.path.parent.rglob("*.wav"):
+        silence_a_sample(path)
+    assert set(column(corpus.tokens(), "intensity")) == {None}
+    assert corpus.tokens().measure("intensity", floor=100).computed == 10
+
+    date = path.stat()
+    silence_a_sample(path)
+    os.utime(path, ns=(date.st_atime_ns, date.st_mtime_ns))
+    assert "audio is changed" in str(corpus.check())
+
+
+def test_nothing_is_asked_again_while_the_files_are_the_same(modelled, monkeypatch):
+    modelled.tokens(STOPS).measure("moments")
+    modelled.tokens(STOPS).normalize("centroid")
+    modelled.annotate("Word", pd.DataFrame({"word": ["tea"], "is_drink": [True]}))
+    monkeypatch.delattr("graphphon.provenance.reading.read")
+    corpus = gp.open(modelled.path)
+    assert corpus.tokens(STOPS).table("centroid_z, space.dim1").notna().all(axis=None)
+    assert not stale(corpus)

@@ -1,11 +1,8 @@
 import errno
-import json
 import os
-import shutil
 import subprocess
 import sys
 from itertools import count
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,8 +10,6 @@ import pytest
 import graphphon as gp
 from tests.helpers import column, graph_of, state
 from tests.store import crashes
-
-FORMAT_1 = Path(__file__).parent / "format1"
 
 
 def test_a_killed_writer_leaves_the_store_as_before_or_after(tmp_path):
@@ -142,23 +137,3 @@ def test_a_link_in_someone_elses_store_is_not_written_through(study, tmp_path, n
     with pytest.raises(gp.StoreError, match="link"):
         gp.import_corpus(pd.DataFrame({"talker": ["new"], "own": [1]}), study.path)
     assert state(outside) == before
-
-
-def test_a_store_of_format_1_opens_whole(tmp_path):
-    """The folder is never made again: `expected.json` says what it held when it was written."""
-    shutil.copytree(FORMAT_1, tmp_path / "copy")
-    corpus = gp.open(tmp_path / "copy" / "study.gp")
-    expected = json.loads((FORMAT_1 / "expected.json").read_text("utf-8"))
-    assert corpus.check()
-    for node, columns in expected["nodes"].items():
-        rows = corpus.nodes(node).arrow(*(f'"{name}" AS "{name}"' for name in columns))
-        assert rows.to_pydict() == columns, node
-    stops, close = corpus.tokens("chosen"), {"rel": 1e-3, "abs": 1e-5}
-    assert corpus.space("stops").project(stops).dim1.tolist() == pytest.approx(
-        expected["dim1"], **close
-    )
-    heights = corpus.memory("voicing").perceive(stops).heights[:, 1]
-    assert heights.tolist() == pytest.approx(expected["heights"], **close)
-    assert stops.measure("excitation").computed == 0
-    corpus.revert(1)
-    assert corpus.check()

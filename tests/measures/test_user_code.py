@@ -1,0 +1,63 @@
+import importlib
+import pickle
+import sys
+
+import pytest
+
+from graphphon.measures.user_code import UserFunction
+
+HELPER = """
+import functools, threading
+import numpy as np
+LOCK, UNUSED = threading.Lock(), 1
+GAIN = 1.0
+TABLE = {"weights": np.ones(3), "names": {"a", "b"}}
+def scale(x):
+    return x * GAIN
+@functools.cache
+def cached():
+    return TABLE["weights"].sum()
+class Meter:
+    OFFSET = 2
+    def read(self):
+        return self.OFFSET
+"""
+EDITS = {
+    "import helper\ndef mine(x, rate): return helper.GAIN": ("GAIN = 1.0", "GAIN = 22.0"),
+    "from helper import scale\ndef mine(x, rate): return scale(1)": ("x * GAIN", "x + GAIN"),
+    "def mine(x, rate):\n import helper\n return helper.scale(1)": ("GAIN = 1.0", "GAIN = 22.0"),
+    "def mine(x, rate):\n from helper import cached\n return cached()": ("ones(3)", "ones(30)"),
+    "import helper\nmine = lambda x, rate, m=helper.Meter(): m.read()": ("SET = 2", "SET = 33"),
+}
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def load(script, helper):
+        (tmp_path / "helper.py").write_text(helper)
+        sys.modules.pop("helper", None)
+        importlib.invalidate_caches()
+        exec(script, names := {"__name__": "__main__"})
+        return UserFunction(names["mine"])
+
+    yield load
+    sys.modules.pop("helper", None)
+
+
+@pytest.mark.parametrize("script", EDITS)
+def test_the_version_changes_with_what_a_function_reaches_and_nothing_else(load, script):
+    version = load(script, HELPER).version
+    assert load(script, "\n" + HELPER.replace("Lock(), 1", "Lock(), 2")).version == version
+    assert load(script, HELPER.replace(*EDITS[script])).version != version
+
+
+def test_another_process_gets_the_values_that_this_one_has(load):
+    load(script := next(iter(EDITS)), "GAIN = 1.0")
+    sys.modules["helper"].GAIN = 5.0
+    exec(script, names := {"__name__": "__main__"})
+    sent = pickle.dumps(UserFunction(names["mine"]))
+    del sys.modules["helper"]
+    assert pickle.loads(sent)(None, None) == 5.0
