@@ -7,7 +7,16 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-ALL = ("eigenmap", "exemplar", "importing", "queries", "measures", "scale", "interfaces")
+ALL = (
+    "aligning",
+    "eigenmap",
+    "exemplar",
+    "importing",
+    "queries",
+    "measures",
+    "scale",
+    "interfaces",
+)
 
 logging.disable(logging.WARNING)
 seed = secrets.randbelow(10_000)

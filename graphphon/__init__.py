@@ -12,6 +12,7 @@ from graphphon.errors import AnalysisError, GraphphonError, InputError, QueryErr
 
 if TYPE_CHECKING:
     from graphphon.acoustics.excitation import excitation_patterns
+    from graphphon.aligning.run import align
     from graphphon.corpus.corpus import Corpus, open
     from graphphon.corpus.importing import import_corpus
     from graphphon.corpus.selection import Selection
@@ -27,6 +28,7 @@ _HOMES = {
     "Corpus": "corpus.corpus",
     "ExemplarMemory": "exemplar.memory",
     "Selection": "corpus.selection",
+    "align": "aligning.run",
     "cluster": "parallel.executor",
     "demo_corpus": "studies.demo",
     "excitation_patterns": "acoustics.excitation",
@@ -45,6 +47,7 @@ __all__ = [
     "QueryError",
     "Selection",
     "StoreError",
+    "align",
     "cluster",
     "demo_corpus",
     "excitation_patterns",

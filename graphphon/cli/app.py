@@ -10,6 +10,7 @@ import typer
 
 import graphphon
 from graphphon.cli import (
+    aligning,
     embedding,
     importing,
     keeping,
@@ -28,6 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(studies.demo)
+app.command()(aligning.align)
 app.command("import")(importing.import_)
 app.command()(querying.info)
 app.command()(importing.annotate)
