@@ -55,6 +55,12 @@ class Normalized(Measure):
     by: str = "talker"
     among: str = ""
     """A hash of the selection that gives the means, which keeps another one's values apart."""
+    node_type: str | None = None
+    """What it is taken on, if not on tokens."""
+
+    @property
+    def node(self) -> str:
+        return self.node_type or "Token"
 
     @property
     def paths(self) -> list[str]:

@@ -37,9 +37,9 @@ def test_work_does_not_pass_to_the_same_phone_of_another_word(tmp_path):
     corpus.tokens("word = 'tea' AND phone = 'T'").save("odd")
     before = state(corpus.path)
     with pytest.raises(gp.StoreError, match=r"Token T at 0.000 s in x: the subset odd"):
-        import_again(corpus, spoken("toe:T,OW1"))
+        import_again(corpus, spoken("0.01 toe:T,OW1"))
     assert state(corpus.path) == before
-    import_again(corpus, spoken("toe:T,OW1"), replace=True)
+    import_again(corpus, spoken("0.01 toe:T,OW1"), replace=True)
     assert not len(corpus.tokens("odd"))
 
 

@@ -154,8 +154,13 @@ def fit(corpus, kind):
 def numbers_of(model):
     """Return all that a space or memory says, without the ids, which differ between stores."""
     if hasattr(model, "coordinates"):
-        return model.coordinates.drop(columns="id")
-    return model.heard.drop(columns="id").join(model.model.labels, rsuffix=" label")
+        rows = model.coordinates
+    else:
+        rows = model.heard.join(model.model.labels, rsuffix=" label")
+    rows = rows.drop(columns="id")  # and in one order, as files were imported in different ones
+    return rows.sort_values(
+        ["talker", "word", "phone", *rows.select_dtypes("number")], ignore_index=True
+    )
 
 
 @cache

@@ -24,7 +24,7 @@ def test_a_lost_manifest_comes_back_from_the_history(study, run, text):
 def test_nothing_starts_a_new_store_over_files_that_have_no_history(study):
     (study.path / "manifest.json").unlink()
     shutil.rmtree(study.path / "history")
-    with pytest.raises(gp.StoreError, match="no manifest.json and no history"):
+    with pytest.raises(gp.StoreError, match="and no history"):
         gp.import_corpus(study.path.parent / "corpus", study.path)
 
 

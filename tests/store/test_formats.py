@@ -67,10 +67,10 @@ def test_it_takes_imports_and_its_results_follow_them(old):
     (source / "s03/s02_01.flac").rename(source / "s03/s03_01.flac")
     gp.import_corpus(source, old.path)
     assert old.check() and len(old.nodes("Talker")) == 3
-    assert None not in column(first, "excitation")
+    assert set(column(first, "excitation IS NULL")) == {False}
 
     shutil.copy(source / "s02/s02_01.flac", source / "s01/s01_01.flac")
-    assert set(column(first, "excitation")) == {None}
+    assert set(column(first, "excitation IS NULL")) == {True}
     assert old.info()["results"]["stops"]["stale"]
 
 
