@@ -13,6 +13,7 @@ ALL = (
     "exemplar",
     "importing",
     "queries",
+    "provenance",
     "measures",
     "scale",
     "interfaces",

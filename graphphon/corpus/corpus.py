@@ -226,10 +226,12 @@ class Corpus:
 
     def compact(self, *, keep_days: float = KEEP_DAYS) -> None:
         """Merge small files, and delete orphans and the states that ended longer ago than this."""
+        from graphphon.provenance.audio import accept_changed_audio
         from graphphon.store.history import compact
 
         with self._editing():
             compact(self.store, keep_days)
+            accept_changed_audio(self.store, only_dates=True)
 
     def play(self, tokens: Selection | pd.DataFrame, *, most: int = 10) -> Html:
         """Return a notebook table of the first tokens, each with a player. Rows need an `id`."""

@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Collection
 from contextlib import suppress
+from math import inf
 from typing import Any
 
 import pyarrow as pa
 
-from graphphon.acoustics.audio import Audio
 from graphphon.errors import InputError, counted, listing
 from graphphon.parallel.threads import thread_map
 from graphphon.store.audio_files import (
@@ -24,15 +24,19 @@ from graphphon.store.store import Store
 log = logging.getLogger(__name__)
 
 
-def current_states(snapshot: Snapshot, *, trust_dates: bool = True) -> AudioStates:
+def current_states(snapshot: Snapshot, *, touched_since: float = inf) -> AudioStates:
     columns = snapshot.read("Recording", STAMPED).to_pydict().values()
-    return audio_states(snapshot, zip(*columns, strict=True), trust_dates=trust_dates)
+    return audio_states(snapshot, zip(*columns, strict=True), touched_since=touched_since)
 
 
-def accept_changed_audio(store: Store) -> None:
+def accept_changed_audio(store: Store, *, only_dates: bool = False) -> None:
     """Record the files as they are now. What was measured on one that differs no longer holds."""
     states, fresh = current_states(store.snapshot()), {}
+    if only_dates:
+        states.changed.clear()
     for key, path in (states.changed | states.copied).items():
+        from graphphon.acoustics.audio import Audio  # seldom needed, and slow to load
+
         with suppress(InputError), Audio(path) as audio:
             if stamp := stamp_of(path):
                 fresh[key] = audio.header._asdict() | stamp._asdict()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from graphphon.errors import counted, listing
 from graphphon.provenance.audio import current_states
@@ -36,7 +37,8 @@ def check(database: Database) -> Checkup:
     snapshot = database.store.snapshot()
     if found := faults(snapshot):
         return Checkup([*problems, *found])
-    audio = current_states(snapshot, trust_dates=False)
+    oldest = read_manifest(root, min(kept_commits(root), default=None))
+    audio = current_states(snapshot, touched_since=datetime.fromisoformat(oldest.time).timestamp())
     for paths, fate, way_out in (
         (audio.missing, "missing", "Put it back, or find it with `graphphon relink`"),
         (

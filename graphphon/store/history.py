@@ -74,7 +74,7 @@ def compact(store: Store, keep_days: float) -> None:
     with store.transaction() as change:
         for files in (*change.manifest.tables.values(), *(s.files for s in change.manifest.sides)):
             files[:] = _merged(change, files)
-        change.describe("Merged small files.")
+        change.describe("Compacted.")
 
     # Under the lock, no writer has files on their way into a manifest.
     with store.transaction():
