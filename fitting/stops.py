@@ -1,142 +1,206 @@
-"""Stops with marked landmarks, and the ways in which they are varied for fitting and testing."""
+"""The stops that the network is fitted and scored on, with what is known of their landmarks."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import parselmouth
 import soundfile
 import soxr
-from scipy import fft
 
 import graphphon as gp
 from graphphon.acoustics.audio import Stretch
+from graphphon.landmarks.network import Setting
+from graphphon.measures.releases import AFTER_PAUSE, AFTER_VOICE, BEFORE_VOICE
 from graphphon.studies.synthetic import write_synthetic_corpus
 
-TIMES = ("start", "end", "burst", "onset")
+RATE = 16_000
+# Every other language of VoxAngeles, in alphabetical order, is never fitted on.
+HELD_OUT_LANGUAGES = ("ace", "ben", "bsq", "cji", "dyo", "kri", "led")
+
 _AROUND = 0.35
+_COLUMNS = (
+    "recording.audio AS audio, talker, phone, phone.manner AS manner, phone.voiced AS voiced, "
+    "start_time AS start, end_time AS finish, prev.phone IS NULL AS initial, "
+    "coalesce(prev.phone.manner = 'stop', false) AS after_stop, "
+    f"{AFTER_PAUSE} AS after_pause, {AFTER_VOICE} AS after_voice, {BEFORE_VOICE} AS before_voice"
+)
+
+
+class Span(NamedTuple):
+    """A landmark lies between these times. They are equal if it was marked."""
+
+    earliest: float
+    latest: float
+
+
+LANDMARKS = ("burst", "onset", "prevoicing", "closure")
+UNKNOWN, ABSENT = Span(np.nan, np.nan), Span(np.inf, np.inf)
+
+
+def at(time):
+    return Span(time, time)
 
 
 @dataclass(frozen=True)
 class Stop:
-    """`burst` and `onset` are NaN where they are not marked. `kind` says how it is used."""
+    """`kind` says how it is used. `voiced` is 1, 0 or NaN for unknown at each of `times`."""
 
+    corpus: str
     kind: str
     talker: str
     phone: str
     audio: Stretch
-    start: float
-    end: float
-    burst: float
-    onset: float
-    is_released: bool = True
+    setting: Setting
+    times: np.ndarray
+    voiced: np.ndarray
+    burst: Span = UNKNOWN
+    onset: Span = UNKNOWN
+    prevoicing: Span = UNKNOWN
+    closure: Span = UNKNOWN
+
+    def voiced_time(self, start, end):
+        """Return for how many seconds of this span Praat hears voicing."""
+        inside = (start <= self.times) & (self.times < end)
+        return np.sum(self.voiced[inside] == 1) * (self.times[1] - self.times[0])
 
 
 def read_stops(data, scratch):
-    write_synthetic_corpus(scratch / "synthetic", n_talkers=8, repetitions=1, seed=7)
-    timit = gp.import_corpus(data / "timit-sample", scratch / "timit.gp")
-    laboratory = gp.import_corpus(data / "l2t-stops" / "tokens.csv", scratch / "l2t.gp")
-    synthetic = gp.import_corpus(scratch / "synthetic", scratch / "synthetic.gp", vot_tier="vot")
+    """Return the stops of every corpus, and the other sounds that the fit needs."""
+    readers = (_timit, _laboratory, _voxangeles, _synthetic, _prevoiced)
+    return [stop for read in readers for stop in read(data, scratch)]
 
-    stop, full_vowel = "phone.manner = 'stop'", "next.phone.is_vowel AND next.phone != 'ax-h'"
-    no_burst = "phone.manner IN ('stop', 'tap', 'nasal', 'vowel') AND phone != 'q' AND AC IS NULL"
+
+def _timit(data, scratch):
+    corpus = gp.import_corpus(data / "timit-sample", scratch / "timit.gp")
+    full_vowel = "next.phone.is_vowel AND next.phone != 'ax-h'"
+    stop = "phone.manner IN ('stop', 'affricate') AND phone != 'q'"
     groups = {
-        "timit": timit.tokens(f"{stop} AND A IS NOT NULL AND {full_vowel}"),
-        "burst only": timit.tokens(f"{stop} AND A IS NULL AND AC IS NOT NULL"),
-        "onset only": timit.tokens(f"phone IN ('s', 'sh', 'f', 'th', 'ch') AND {full_vowel}"),
-        "unreleased": timit.tokens(f"{no_burst} AND phone.manner IN ('stop', 'tap')"),
-        "no stop": timit.tokens(f"{no_burst} AND phone.manner IN ('nasal', 'vowel')").sample(500),
-        "laboratory": laboratory.tokens("split = 'train'"),
-        "laboratory test": laboratory.tokens("split != 'train'"),
-        "synthetic": synthetic.tokens("A IS NOT NULL"),
+        "before a vowel": f"phone.manner = 'stop' AND AC IS NOT NULL AND {full_vowel}",
+        "affricate": f"phone.manner = 'affricate' AND AC IS NOT NULL AND {full_vowel}",
+        "other released": f"{stop} AND AC IS NOT NULL AND NOT coalesce({full_vowel}, false)",
+        "unreleased": f"({stop} OR phone.manner = 'tap') AND AC IS NULL",
+        "fricative": f"phone IN ('s', 'sh', 'f', 'th') AND {full_vowel}",
+        "voiced fricative": "phone IN ('v', 'dh', 'z', 'zh') AND duration > 0.05",
+        "approximant": "phone IN ('l', 'r', 'w', 'y', 'v') AND duration < 0.07 "
+        "AND prev.phone.is_vowel",
+        "nasal": "phone.manner = 'nasal' AND duration > 0.05",
+        "vowel": "phone.is_vowel AND duration > 0.13",
     }
-    return [found for kind, tokens in groups.items() for found in _stops(kind, tokens)]
+    for kind, condition in groups.items():
+        for row, sound in _sounds("timit", kind, corpus.tokens(condition), "AC"):
+            if row.manner not in ("stop", "affricate", "tap"):
+                sound = replace(sound, closure=UNKNOWN)
+            if kind == "fricative":
+                yield replace(sound, onset=at(row.finish), prevoicing=ABSENT)
+            elif pd.isna(row.AC):
+                yield replace(
+                    sound, burst=ABSENT, prevoicing=ABSENT if row.after_voice else UNKNOWN
+                )
+            else:
+                # TIMIT does not mark prevoicing, which a few of its voiced stops have.
+                is_unsure = not row.after_voice and sound.voiced_time(row.AC - 0.04, row.AC) > 0.01
+                yield replace(
+                    sound,
+                    burst=at(row.AC),
+                    onset=at(row.finish) if row.before_voice else UNKNOWN,
+                    prevoicing=UNKNOWN if row.voiced and is_unsure else ABSENT,
+                )
 
 
-def _stops(kind, tokens):
-    rows = tokens.table("recording.audio, talker, phone, start_time, end_time, AC, A")
-    for path, group in rows.groupby("recording.audio"):
+def _laboratory(data, scratch):
+    for row in pd.read_csv(data / "l2t-stops" / "tokens.csv").itertuples():
+        audio = Stretch(*soundfile.read(data / "l2t-stops" / row.audio, dtype="float32"), 0.0)
+        times = np.arange(-0.3, row.A + 0.035, 0.005)
+        yield Stop(
+            "laboratory",
+            "training" if row.split == "train" else "test",
+            row.talker,
+            row.phone,
+            audio,
+            Setting(row.start_time, row.end_time),
+            times,
+            voiced=(times > row.A).astype(float),
+            burst=at(row.AC),
+            onset=at(row.A),
+            prevoicing=ABSENT,
+            closure=ABSENT,
+        )
+
+
+def _voxangeles(data, scratch):
+    """Only phones' edges are marked. An initial voiced stop starts where its voicing does."""
+    corpus = gp.import_corpus(data / "voxangeles", scratch / "voxangeles.gp")
+    stops = "phone.manner IN ('stop', 'affricate', 'implosive') AND phone.place != 'glottal'"
+    for row, sound in _sounds("voxangeles", "", corpus.tokens(stops)):
+        if not row.before_voice:
+            continue
+        # The last 20 ms are left out, since Praat's window there takes in the vowel.
+        is_heard_voiced = sound.voiced_time(row.start, row.finish - 0.02) >= 0.03
+        if not row.initial:
+            kind, prevoicing = "medial", ABSENT if row.after_voice or not row.voiced else UNKNOWN
+        elif not row.voiced:
+            kind, prevoicing = "initial voiceless", ABSENT
+        elif is_heard_voiced:
+            kind, prevoicing = "initial voiced", Span(row.start - 0.005, row.start + 0.03)
+        else:
+            kind, prevoicing = "initial unclear", UNKNOWN
+        longest_release = 0.07 if row.voiced and row.manner != "affricate" else np.inf
+        yield replace(
+            sound,
+            kind=kind,
+            burst=Span(max(row.start, row.finish - longest_release), row.finish),
+            onset=Span(row.finish - 0.04, row.finish + 0.01),
+            prevoicing=prevoicing,
+            closure=ABSENT if row.after_pause else Span(row.start - 0.02, row.start + 0.02),
+        )
+
+
+def _synthetic(data, scratch):
+    write_synthetic_corpus(scratch / "synthetic", n_talkers=8, repetitions=1, seed=7)
+    corpus = gp.import_corpus(scratch / "synthetic", scratch / "synthetic.gp", vot_tier="vot")
+    for row, sound in _sounds(
+        "synthetic", "before a vowel", corpus.tokens("A IS NOT NULL"), "AC, A"
+    ):
+        prevoicing = at(row.A) if row.A < row.AC else ABSENT
+        yield replace(sound, burst=at(row.AC), onset=at(row.finish), prevoicing=prevoicing)
+
+
+def _prevoiced(data, scratch):
+    """These are only scored. The burst of a prevoiced one is not marked."""
+    for row in pd.read_csv(data / "prevoiced" / "tokens.csv").itertuples():
+        audio = Stretch(*soundfile.read(data / "prevoiced" / row.audio, dtype="float32"), 0.0)
+        setting = Setting(row.start_time, row.end_time)
+        sound = Stop("prevoiced", "clip", row.talker, "", audio, setting, *_voicing(audio))
+        if row.is_prevoiced:
+            yield replace(sound, prevoicing=at(row.marked_start))
+        else:
+            marks = {"burst": at(row.marked_start), "onset": at(row.marked_end)}
+            yield replace(sound, prevoicing=ABSENT, **marks)
+
+
+def _sounds(corpus, kind, tokens, *marks):
+    """Yield each token's row, and a `Stop` that knows only where its closure starts."""
+    for path, rows in tokens.table(_COLUMNS, *marks).groupby("audio"):
         audio = Stretch(*soundfile.read(tokens.corpus.path / path, dtype="float32"), 0.0)
-        for _, talker, phone, start, end, burst, onset in group.itertuples(index=False):
-            onset = end if kind in ("onset only", "synthetic") else onset
-            burst = np.nan if kind == "onset only" else burst
-            near = audio if "laboratory" in kind else audio.cut(start - _AROUND, end + _AROUND)
-            is_released = pd.notna(burst) or pd.notna(onset)
-            yield Stop(kind, talker, phone, near, start, end, burst, onset, is_released)
+        times, voiced = _voicing(audio)
+        for row in rows.itertuples():
+            near = audio.cut(max(row.start - _AROUND, 0), min(row.finish + _AROUND, audio.end))
+            neighbours = row.after_pause, row.after_voice, row.before_voice
+            setting = Setting(row.start, row.finish, *neighbours)
+            sound = Stop(corpus, kind, row.talker, row.phone, near, setting, times, voiced)
+            if row.after_pause:
+                sound = replace(sound, closure=ABSENT)
+            elif not row.after_stop:  # where one closure runs into another, no edge is heard
+                sound = replace(sound, closure=at(row.start))
+            yield row, sound
 
 
-def padded(stop, rng):
-    """Hide a clip's edges, which lie at fixed distances from its landmarks, in random noise."""
-    samples, rate, _ = stop.audio
-    front, back = rng.integers(rate * np.array([0.012, 0.025]))
-    level = samples[: rate // 100].std() * 10 ** rng.uniform(-1, 0.4)
-    before, after = (rng.normal(0, level, int(rng.uniform(0.05, 0.3) * rate)) for _ in "ab")
-    joined = np.concatenate([before, samples[front : len(samples) - back], after], dtype="f4")
-    return replace(stop, audio=Stretch(joined, rate, (front - len(before)) / rate))
-
-
-def resampled(stop, rate):
-    samples, own_rate, start = stop.audio
-    return replace(stop, audio=Stretch(soxr.resample(samples, own_rate, rate), rate, start))
-
-
-def with_edges_moved(stop, rng):
-    start, end = np.array([stop.start, stop.end]) + rng.uniform(-0.02, 0.02, 2)
-    return replace(stop, start=start, end=max(end, start + 0.01))
-
-
-def through_another_microphone(stop, rng):
-    """Return it with a random frequency response, and perhaps noise, hum or a room's echo."""
-    samples, rate, start = stop.audio
-    size = fft.next_fast_len(len(samples) + rate // 10, real=True)
-    hertz = fft.rfftfreq(size, 1 / rate) + 1
-
-    def response(spread):
-        octaves = np.log2(hertz / 1000)
-        ripple = np.interp(octaves, np.arange(-4, 4), rng.normal(0, spread, 8))
-        return 10 ** ((ripple + rng.normal(0, spread / 2) * octaves.clip(-4)) / 20)
-
-    spectrum = fft.rfft(samples, size) * response(3) / (1 + (rng.uniform(1, 14) ** 2 / hertz) ** 4)
-    if rng.random() < 0.25:
-        decay = np.exp(-np.arange(rate // 10) / (rate * rng.uniform(0.005, 0.035)))
-        tail = rng.normal(size=len(decay)) * decay
-        spectrum *= 1 + fft.rfft(tail / np.linalg.norm(tail), size) * 10 ** rng.uniform(-1.3, -0.4)
-    heard = fft.irfft(spectrum, size)[: len(samples)]
-    loudness = np.abs(heard).max() / 4
-    if rng.random() < 0.6:
-        noise = fft.irfft(fft.rfft(rng.normal(size=size)) * response(6), size)[: len(heard)]
-        heard += noise / noise.std() * loudness * 10 ** rng.uniform(-3, -1.1)
-    if rng.random() < 0.15:
-        phase = 2 * np.pi * rng.choice([50, 60, 100, 120]) * np.arange(len(heard)) / rate
-        heard += np.sin(phase) * loudness * 10 ** rng.uniform(-2.3, -1.2)
-    return replace(stop, audio=Stretch(heard.astype("f4"), rate, start))
-
-
-def varied(stop, rng):
-    """Return another stop that a corpus might hold, with edges that an aligner might give it."""
-    if "laboratory" in stop.kind:
-        stop = padded(stop, rng)
-        stop = replace(stop, start=stop.burst - rng.choice([0.02, rng.uniform(0, 0.13)]))
-    samples, rate, start = stop.audio
-    samples = samples.copy()
-    times = start + np.arange(len(samples)) / rate
-    if stop.onset - stop.burst < 0.03 and rng.random() < 0.25:  # give it a voice bar
-        since = stop.burst - rng.uniform(0.03, 0.13)
-        phase = 2 * np.pi * rng.uniform(85, 250) * times
-        bar = (np.sin(phase) + rng.uniform(0, 0.6) * np.sin(2 * phase)) * np.abs(samples).max()
-        gain = np.interp(times, [since, since + 0.01, stop.burst, stop.onset], [0, 1, 0.7, 0])
-        samples += bar * gain * 10 ** rng.uniform(-1.6, -0.7)
-    elif stop.kind == "no stop" and rng.random() < 0.6:  # a silent closure, and a gentle vowel
-        edges = np.cumsum([stop.start - 0.02, 0.02, stop.end - stop.start, rng.uniform(0.01, 0.04)])
-        samples *= np.interp(times, edges, [1, 0.003, 0.003, 1])
-    if rng.random() < 0.05:  # the recording starts just before it
-        samples[times < stop.start] = 0
-
-    # Playing it faster or slower makes another voice.
-    pace, new_rate = rng.lognormal(0, 0.1), rng.choice([8000, 11_025, 16_000, 16_000, 16_000])
-    audio = Stretch(soxr.resample(samples, rate * pace, new_rate), int(new_rate), start / pace)
-    stop = replace(stop, audio=audio, **{name: getattr(stop, name) / pace for name in TIMES})
-    stop = through_another_microphone(stop, rng) if rng.random() < 0.7 else stop
-    if rng.random() < 0.15:
-        end = stop.end + rng.uniform(-0.035, 0.06)
-        stop = replace(stop, start=min(stop.start + rng.uniform(-0.03, 0.02), end - 0.02), end=end)
-    return with_edges_moved(stop, rng)
+def _voicing(audio):
+    """Return times and Praat's voicing there. Faint periodicity may be hum, so it is unknown."""
+    sound = parselmouth.Sound(soxr.resample(audio.samples, audio.sample_rate, 8000), 8000)
+    usual = sound.to_pitch_ac(time_step=0.005)
+    keen = sound.to_pitch_ac(time_step=0.005, silence_threshold=0.005)
+    is_voiced, may_be_voiced = (pitch.selected_array["frequency"] > 0 for pitch in (usual, keen))
+    return usual.xs(), np.select([is_voiced, may_be_voiced], [1, np.nan], 0)

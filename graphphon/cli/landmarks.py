@@ -8,6 +8,7 @@ from graphphon.cli.options import (
     Scheduler,
     StorePath,
     Where,
+    flag,
     option,
 )
 from graphphon.errors import InputError
@@ -19,14 +20,17 @@ def landmarks(
     corrected: Annotated[
         Path | None, option("Take corrections from exported TextGrids.", "DIR", "--from")
     ] = None,
+    learn: Annotated[
+        bool, flag("--learn", "First adapt to the annotated and checked landmarks.")
+    ] = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Detect the burst, voicing onset and vowel peak of stops before vowels."""
+    """Detect the closure, burst, voicing onset and vowel peak of stops."""
     corpus = graphphon.open(store)
     if corrected and where:
         raise InputError("--from takes every correction in the TextGrids. Leave out --where.")
     if corrected:
         corpus.correct_landmarks(corrected)
-    else:
+    if learn or not corrected:
         with graphphon.cluster(scheduler):
-            corpus.tokens(where).detect_landmarks()
+            corpus.tokens(where).detect_landmarks(learn=learn)

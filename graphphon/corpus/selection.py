@@ -131,11 +131,23 @@ class Selection:
         with self.corpus.database.batches(self._query(*columns, **parameters)) as batches:
             write_table(batches, path, overwrite=overwrite)
 
-    def detect_landmarks(self) -> Measured:
-        """Find AC, A and V for each stop before a vowel. Annotated landmarks still come first."""
+    def detect_landmarks(self, *, learn: bool = False) -> Measured:
+        """Find each stop's AC, A and V, and measure its closure. See docs/landmarks.md.
+
+        Annotated and corrected landmarks still come first, and are never changed.
+
+        Args:
+            learn: first adapt the detector to the annotated and checked landmarks of the whole
+                store. If that helps, it holds for all detected landmarks, now and later.
+
+        Returns:
+            How many stops were examined, and which were left out.
+
+        >>> stops.detect_landmarks(learn=True)
+        """
         from graphphon.measures.detected import detect_landmarks
 
-        return detect_landmarks(self._nodes.as_tokens())
+        return detect_landmarks(self._nodes.as_tokens(), learn=learn)
 
     def measure(self, measure: str | Callable[..., Any], /, **options: Any) -> Measured:
         """Store a measure on these tokens, where it is not stored yet. See docs/measures.md.

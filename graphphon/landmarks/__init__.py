@@ -1,9 +1,9 @@
-"""Finding a stop's burst and voicing onset, from its audio and its rough edges.
+"""Finding a stop's closure, burst and voicing onset, from its audio and its rough edges.
 
-| Step                                          | File         |
-|-----------------------------------------------|--------------|
-| Band levels for each millisecond              | `bands`      |
-| A score for each as the burst and as voicing  | `network`    |
-| The likeliest pair, and its confidence        | `release`    |
-| Voicing that starts before the burst          | `prevoicing` |
+| Step                                                  | File         |
+|-------------------------------------------------------|--------------|
+| Band levels                                           | `bands`      |
+| A score for each millisecond as each landmark         | `network`    |
+| The likeliest landmarks, and the confidence in them   | `release`    |
+| Moving them to where a laboratory would mark them     | `convention` |
 """

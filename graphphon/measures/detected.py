@@ -11,37 +11,38 @@ import pyarrow.compute as pc
 
 from graphphon.errors import counted
 from graphphon.measures.landmarks import VowelPeak
+from graphphon.measures.learning import learned_detector
 from graphphon.measures.measure import Measure, Measured
 from graphphon.measures.planning import Window
-from graphphon.measures.releases import NOT_A_STOP, Releases
+from graphphon.measures.releases import IS_STOP, NOT_A_STOP, Closures, Releases
 from graphphon.measures.run import check_any, run_measure
 from graphphon.provenance.audio import accept_changed_audio
 from graphphon.provenance.refreshing import refresh, withdraw_landmarks
 from graphphon.query.nodes import NodeSet
 from graphphon.schema.frames import to_arrow
+from graphphon.store.algorithms import current_algorithm
 from graphphon.store.ids import Ids, among
+from graphphon.store.manifest import Side
 from graphphon.store.matching import matched_ids
 from graphphon.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
 FINDS = {Releases.name: ["AC", "A"], VowelPeak.name: ["V"]}
+_TAKEN_BY_ALGORITHM_1 = (
+    "coalesce(phone.manner = 'stop', true) AND "
+    "(utterance IS NULL OR coalesce(next.phone.is_vowel AND NOT gap_after > 0.03, false))"
+)
 
 
-def detect_landmarks(tokens: NodeSet) -> Measured:
-    """Give each released stop before a vowel its AC, A and V, beside any annotated ones."""
+def detect_landmarks(tokens: NodeSet, *, learn: bool = False) -> Measured:
+    """Give each stop its landmarks and closure measures, beside any annotated landmarks."""
     with tokens.store.atomic():
-        report, examined, released = _find_releases(tokens)
+        detector = learned_detector(tokens) if learn else _stored_detector(tokens.store.snapshot())
+        _bring_up_to_date(tokens, detector)
+        report, examined, landmarks = _detect(tokens, detector)
         check_any(tokens, examined, report.left_out)
-        find_vowel_peaks(tokens.with_ids(released))
-    others = len(report.left_out.ids.pop(NOT_A_STOP, []))
-    log.info(
-        "Landmarks on %s before a vowel.%s",
-        counted(len(released), "stop"),
-        f" Passed over {counted(others, 'other token')}." if others else "",
-    )
-    if report.left_out:
-        log.warning("Left out %s:\n%s", counted(len(report.left_out), "token"), report.left_out)
+    _announce(report, tokens.store.snapshot(), examined, landmarks)
     return report
 
 
@@ -51,12 +52,22 @@ def detect_missing(tokens: NodeSet, *kinds: str) -> None:
     if not kinds or not store.snapshot().is_filled("Recording", "audio"):
         return
     accept_changed_audio(store)
-    rows = tokens.rows("id, phone.manner AS manner", *kinds)
-    may_be_stop = rows["manner"].isna() | (rows["manner"] == "stop")
-    if len(lacking := rows["id"][may_be_stop & rows[list(kinds)].isna().any(axis=1)]):
-        report, _, released = _find_releases(tokens.with_ids(lacking))
-        if report.computed and len(released):
-            log.warning("Detected landmarks for %s that had none.", counted(len(released), "stop"))
+    rows = tokens.rows("id", f"{IS_STOP} AS is_stop", *kinds)
+    lacking = rows["id"][rows["is_stop"] & rows[list(kinds)].isna().any(axis=1)].to_numpy()
+    detector, sides = _stored_detector(store.snapshot()), _release_sides(store.snapshot())
+    if len(lacking) and sides and sides[0].key != detector.side.key:
+        # An earlier algorithm's landmarks stay, unless it has missed stops that it would take.
+        unexamined = tokens.with_ids(np.setdiff1d(lacking, _ids_in(store.snapshot(), sides)))
+        rows = unexamined.rows("id", f"{_TAKEN_BY_ALGORITHM_1} AS is_taken")
+        lacking = rows["id"][rows["is_taken"]].to_numpy()
+    if not len(lacking):
+        return
+    with store.atomic():
+        _bring_up_to_date(tokens, detector)
+        report, examined = run_measure(tokens.with_ids(lacking), detector, quiet=True)
+        released = publish_landmarks(tokens, detector, examined)["token_id"].nunique()
+    if report.computed and released:
+        log.warning("Detected landmarks for %s that had none.", counted(released, "stop"))
 
 
 def detect_for_window(tokens: NodeSet, window: Window) -> None:
@@ -106,9 +117,68 @@ def _found_and_published(
     return new, snapshot.read("Landmark", columns, ours & pc.field("kind").isin(kinds)).to_pandas()
 
 
-def _find_releases(tokens: NodeSet) -> tuple[Measured, Ids, Ids]:
-    report, examined = run_measure(tokens, Releases(), quiet=True)
-    found = publish_landmarks(tokens, Releases(), examined)
-    released = found["token_id"].unique().astype("int64")
-    report.left_out.add("with no release", examined[~pd.Index(examined).isin(released)])
-    return report, examined, released
+def _detect(tokens: NodeSet, detector: Releases) -> tuple[Measured, Ids, pd.DataFrame]:
+    """Return the report, the stops that were examined, and their detected AC and A."""
+    report, examined = run_measure(tokens, detector, quiet=True)
+    landmarks = publish_landmarks(tokens, detector, examined)
+    if len(examined):
+        find_vowel_peaks(tokens.with_ids(landmarks["token_id"][landmarks["kind"] == "A"]))
+        # Last, so that it need not be checked again once V has changed the landmarks.
+        run_measure(tokens.with_ids(examined), Closures(), quiet=True)
+    return report, examined, landmarks
+
+
+def _bring_up_to_date(tokens: NodeSet, detector: Releases) -> None:
+    """Detect again what another detector examined, since a path shows the work of only one."""
+    snapshot = tokens.store.snapshot()
+    sides = _release_sides(snapshot)
+    own = [side for side in sides if side.key == detector.side.key]
+    ids = _ids_in(snapshot, [side for side in sides if side not in own])
+    if own and sides[0] is own[0]:  # only what an interrupted run left undone
+        ids = np.setdiff1d(ids, _ids_in(snapshot, own))
+    if not len(ids):
+        return
+    report, examined, _ = _detect(NodeSet.all(tokens.database).with_ids(ids), detector)
+    if len(examined):
+        log.warning(
+            "The detector has changed, so the landmarks of %s were detected again.",
+            counted(len(examined), "stop"),
+        )
+    if report.left_out:
+        log.warning("It could not do so for these:\n%s", report.left_out)
+
+
+def _release_sides(snapshot: Snapshot) -> list[Side]:
+    """Return what each detector has stored, the latest first."""
+    measures = (side for side in snapshot.sides("Token") if side.kind == "measure")
+    return [side for side in measures if side.name == Releases.name and side.files]
+
+
+def _stored_detector(snapshot: Snapshot) -> Releases:
+    """Return today's detector, with what the store's latest one has learned."""
+    sides = _release_sides(snapshot)
+    is_current = sides and sides[0].algorithm == current_algorithm(Releases.name)
+    return Releases(**sides[0].parameters) if is_current else Releases()
+
+
+def _ids_in(snapshot: Snapshot, sides: list[Side]) -> Ids:
+    ids = [snapshot.read(side, ["id"])["id"].to_numpy() for side in sides]
+    return np.unique(np.concatenate([np.empty(0, np.int64), *ids]))
+
+
+def _announce(report: Measured, snapshot: Snapshot, examined: Ids, landmarks: pd.DataFrame) -> None:
+    released, with_vot = (int((landmarks["kind"] == kind).sum()) for kind in ("AC", "A"))
+    sentences = [f"Landmarks on {counted(released, 'stop')}, {with_vot:,} of them with a VOT."]
+    if unreleased := len(examined) - released:
+        sentences.append(f"No release in {counted(unreleased, 'stop')}.")
+    runs_on = among("id", examined) & pc.field("voicing_runs_on") & pc.field("_A").is_valid()
+    if count := len(snapshot.read(snapshot.side(report.measure.side), ["id"], runs_on)):
+        sentences.append(
+            f"In {count:,} with a positive VOT, voicing runs on through most of the closure "
+            "(voicing_runs_on)."
+        )
+    if others := len(report.left_out.ids.pop(NOT_A_STOP, [])):
+        sentences.append(f"Passed over {counted(others, 'other token')}.")
+    log.info("%s", " ".join(sentences))
+    if report.left_out:
+        log.warning("Left out %s:\n%s", counted(len(report.left_out), "token"), report.left_out)

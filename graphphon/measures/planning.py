@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 Window = str | tuple[str, str]
 """`auto`, `burst`, `middle`, `whole`, or expressions for a start and an end."""
 
-NO_BURST = "with no burst landmark (only stops released into a vowel are detected)"
+NO_BURST = "with no burst landmark (only released stops and affricates have one)"
 NO_TIMES = "with no start and end times"
 BEFORE_BURST, BURST_WINDOW = 0.005, 0.025
 _LONGEST_WINDOW = 10.0

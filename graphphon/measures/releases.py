@@ -1,38 +1,46 @@
-"""Each stop's burst and voicing onset, as hidden columns that become its AC and A."""
+"""What the detector finds in each stop. Hidden columns become its AC and A."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.landmarks.network import fitted_weights
+from graphphon.errors import listing
+from graphphon.landmarks.convention import adjusted
+from graphphon.landmarks.network import Setting, fitted_weights
 from graphphon.landmarks.release import AFTER, BEFORE, Release, find_release
 from graphphon.measures.measure import Measure
 from graphphon.measures.planning import NO_TIMES
 from graphphon.measures.reading import stretches
 from graphphon.provenance.left_out import LeftOut
 
-NOT_A_STOP = "other than a stop before a vowel"
+NOT_A_STOP = "other than a stop or an affricate"
 
 _LONGEST_STOP, _LONGEST_GAP = 2.0, 0.03
-_READS = [
-    "start_time::DOUBLE AS start",
-    "end_time::DOUBLE AS end",
-    # A table's row has no neighbour to look at, and may have no phone.
-    "utterance IS NULL AS is_row",
+# A table's row may have no phone, and has no neighbours to look at.
+IS_STOP = (
     "if(phone.manner IS NULL, utterance IS NULL, "
-    "phone.manner = 'stop' AND phone.place != 'glottal') AS is_stop",
-    f"coalesce(next.phone.is_vowel AND NOT gap_after > {_LONGEST_GAP}, false) AS before_vowel",
-    "if(prev.phone.voiced, prev.end_time, NULL)::DOUBLE AS voiced_until",
-]
+    "phone.manner IN ('stop', 'affricate', 'implosive') AND phone.place IS DISTINCT FROM 'glottal')"
+)
+AFTER_PAUSE = f"(prev.id IS NULL OR coalesce(gap_before > {_LONGEST_GAP}, false))"
+AFTER_VOICE = f"(NOT {AFTER_PAUSE} AND coalesce(prev.phone.voiced, false))"
+BEFORE_VOICE = (
+    "coalesce(next.phone.manner IN ('vowel', 'approximant', 'lateral', 'trill', 'tap') "
+    f"AND NOT gap_after > {_LONGEST_GAP}, false)"
+)
+_LANDMARK_NAMES = {"burst": "bursts", "vowel_onset": "vowel onsets", "prevoicing": "prevoicing"}
 
 
 @dataclass(kw_only=True)
 class Releases(Measure):
     name = "release"
+
+    learned: dict[str, Any] | None = None
+    """A `Lesson` from the user's marks, as plain values."""
 
     @property
     def paths(self) -> list[str]:
@@ -40,45 +48,114 @@ class Releases(Measure):
 
     @property
     def reads(self) -> list[str]:
-        return _READS
+        return [
+            "start_time::DOUBLE AS start",
+            "end_time::DOUBLE AS end",
+            "utterance IS NULL AS is_row",
+            f"{IS_STOP} AS is_stop",
+            f"{AFTER_PAUSE} AS after_pause",
+            f"{AFTER_VOICE} AS after_voice",
+            f"{BEFORE_VOICE} AS before_voice",
+        ]
 
     def describe(self) -> str:
+        method = (
+            "The closure, the burst and the onset of voicing of each stop and affricate were "
+            "detected by graphphon's convolutional network, which is not told the stop's label. "
+            "VOT is the time from the burst to the onset of voicing. It is negative where voicing "
+            "starts anew before the burst, and positive where voicing only runs on from the "
+            "sound before."
+        )
+        if not self.learned:
+            return method
+        moves = [
+            f"{_LANDMARK_NAMES[name]} by {1000 * line['shift']:+.1f} ms"
+            + (f" and {line['slope']:+.1%} of the VOT's size" if line["slope"] else "")
+            for name, line in self.learned["convention"].items()
+        ]
+        before, after = (self.learned[when]["share_over_5_ms"] for when in ("before", "after"))
         return (
-            "The burst and the onset of voicing of each stop before a vowel were detected by "
-            "graphphon's convolutional network, from band levels taken each millisecond. VOT is "
-            "the time from the one to the other."
+            f"{method} To agree with {self.learned['n_stops']:,} marked stops, the detector moved "
+            f"{listing(moves)}. Errors over 5 ms in those stops went from {before:.0%} to "
+            f"{after:.0%} (cross-validated)."
         )
 
     def locate(self, rows: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
-        is_stop = rows["is_stop"] & (rows["is_row"] | rows["before_vowel"])
-        length = rows["end"] - rows["start"]
+        is_stop, length = rows["is_stop"], rows["end"] - rows["start"]
         left_out.add(NOT_A_STOP, rows["id"][~is_stop])
         left_out.add(NO_TIMES, rows["id"][is_stop & ~(length > 0)])
         left_out.add(
             f"over {_LONGEST_STOP:g} s long", rows["id"][is_stop & (length > _LONGEST_STOP)]
         )
-        rows = rows.fillna({"voiced_until": -np.inf})
         return rows[is_stop & (length > 0) & (length <= _LONGEST_STOP)]
 
     def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
-        ids, starts, ends, until = (
-            rows[n].to_numpy() for n in ("id", "start", "end", "voiced_until")
-        )
-        found = {}
-        for at, stretch in stretches(rows, starts, ends, AFTER, left_out):
-            around = stretch.cut(starts[at] - BEFORE, ends[at] + AFTER)
-            release = find_release(
-                around, starts[at], ends[at], fitted_weights(), voiced_until=until[at]
-            )
-            is_inside = release and stretch.start <= release.burst < stretch.end
-            found[ids[at]] = release if is_inside else (np.nan,) * len(Release._fields)
-        releases = pd.DataFrame(found.values(), columns=Release._fields, dtype=float).round(6)
-        columns = {
-            "id": np.fromiter(found, np.int64),
-            "release_duration": (releases["vowel_onset"] - releases["burst"]).round(6),
-            "_AC": releases["burst"],
-            "_A": releases["voicing"],
-            "_AC_confidence": releases["burst_confidence"],
-            "_A_confidence": releases["voicing_confidence"],
+        found = find_releases(rows, left_out)
+        if self.learned:
+            found = adjusted(found, self.learned["convention"])
+        numbers = {
+            "release_duration": found["vowel_onset"] - found["burst"],
+            "closure_start": found["closure"],
+            "closure_voicing": found["closure_voicing"],
+            "_AC": found["burst"],
+            "_A": found["voicing"],
+            "_AC_confidence": found["confidence"],
+            "_A_confidence": found["confidence"].where(found["voicing"].notna()),
         }
-        return pa.table(columns)
+        columns = {name: values.round(6) for name, values in numbers.items()}
+        runs_on = found["voicing_runs_on"].astype(bool)
+        return pa.table({"id": found.index.to_numpy(), **columns, "voicing_runs_on": runs_on})
+
+
+def find_releases(rows: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+    """Return the fields of a `Release`, by id, for rows that `Releases` has located."""
+    ids, starts, ends, is_row = (rows[name].to_numpy() for name in ("id", "start", "end", "is_row"))
+    neighbours = rows[["after_pause", "after_voice", "before_voice"]].to_numpy().tolist()
+    found = {}
+    for at, stretch in stretches(rows, starts, ends, BEFORE, left_out):
+        setting = Setting(starts[at], ends[at], *([] if is_row[at] else neighbours[at]))
+        around = stretch.cut(setting.start - BEFORE, setting.end + AFTER)
+        release = find_release(around, setting, fitted_weights())
+        found[ids[at]] = _inside(release, stretch.start, stretch.end)
+    values = np.array(list(found.values()), float).reshape(-1, len(Release._fields))
+    return pd.DataFrame(values, np.fromiter(found, np.int64), Release._fields)
+
+
+def _inside(release: Release, start: float, end: float) -> Release:
+    """Keep the landmarks within the recording. A voice bar may start at its very edge."""
+    if release.burst < start or release.burst >= end:
+        return release._replace(burst=np.nan, voicing=np.nan, vowel_onset=np.nan, confidence=np.nan)
+    if release.voicing < start or release.voicing > end:
+        return release._replace(voicing=min(max(release.voicing, start), end))
+    return release
+
+
+@dataclass(kw_only=True)
+class Closures(Measure):
+    """Kept apart from `Releases` so that it follows a burst that the user has marked."""
+
+    name = "closure"
+    listens = False
+
+    @property
+    def paths(self) -> list[str]:
+        return ["closure_duration", "is_released"]
+
+    @property
+    def reads(self) -> list[str]:
+        return [
+            "voicing_runs_on IS NOT NULL AS is_examined",
+            "AC IS NOT NULL AS has_burst",
+            "AC::DOUBLE - closure_start::DOUBLE AS length",
+        ]
+
+    def describe(self) -> str:
+        return "A stop counts as released if it has a burst, at which its closure ends."
+
+    def locate(self, rows: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+        return rows[rows["is_examined"]]
+
+    def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
+        durations = rows["length"].astype(float).clip(lower=0).round(6)
+        columns = {"closure_duration": durations, "is_released": rows["has_burst"]}
+        return pa.table({"id": rows["id"], **columns})

@@ -3,7 +3,9 @@
 It is kept here so that a query can name an earlier algorithm's values without loading a measure.
 """
 
-_RAISED: dict[str, int] = {}
+_RAISED: dict[str, int] = {
+    "release": 2,
+}
 
 
 def current_algorithm(measure: str) -> int:

@@ -125,7 +125,7 @@ def test_perceive_measures_what_is_missing_and_counts_what_it_leaves_out(run, st
     heard = pd.read_csv(io.StringIO(out))
     assert ((heard["phone.voiced"] > 0.5) == heard["actual.phone.voiced"]).mean() > 0.9
     lost = len(study.tokens(f"{stops} = 's03'")) - len(heard)
-    assert f"{lost} with no burst landmark" in notes
+    assert f"Left out {lost} tokens:" in notes
     assert run("perceive", study.path, "--name", "voicing", *arguments[2:4])[1] == out
 
 

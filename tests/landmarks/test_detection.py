@@ -1,61 +1,17 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-import soxr
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import graphphon as gp
-from graphphon.acoustics.audio import Stretch
-from graphphon.landmarks.network import fitted_weights
-from graphphon.landmarks.release import AFTER, BEFORE, find_release
-from tests.helpers import column, state, write
+from tests.helpers import column, imported, state, write
+from tests.landmarks.sounds import SYLLABLE, bar, noise, vowel
 
 STOPS = "phone.manner = 'stop' AND word_initial AND next.phone.is_vowel"
-RATE = 16_000
-
-
-def syllable(*, voiced=(0, 0), burst=True, rate=RATE):
-    """Return a closure until 0.3 s, a burst, and a vowel from 0.315 s. Times are in seconds."""
-    rng, t = np.random.default_rng(0), np.arange(RATE * 6 // 10) / RATE
-    harmonics = np.arange(1, 40)[:, None] * 120
-    gains = sum(
-        1 / (1 + ((harmonics - f) / 120) ** 2) / n for n, f in enumerate((450, 1500, 2500), 1)
-    )
-    vowel = (gains * np.cos(2 * np.pi * harmonics * t)).sum(axis=0) / 5
-    samples = rng.normal(0, 2e-4, len(t))
-    samples += 0.04 * np.sin(2 * np.pi * 120 * t) * ((voiced[0] <= t) & (t < voiced[1]))
-    if burst:
-        samples += vowel * (t >= 0.315)
-        samples += rng.normal(0, 0.1, len(t)) * (t >= 0.3) * np.exp(-abs(t - 0.3) / 0.005)
-    stretch = Stretch(soxr.resample(samples, RATE, rate).astype("f4"), rate, 0.0)
-    return stretch.cut(0.2 - BEFORE, 0.32 + AFTER)
-
-
-def release(stretch, **context):
-    return find_release(stretch, 0.2, 0.32, fitted_weights(), **context)
-
-
-@pytest.mark.parametrize("rate", [8000, 16_000, 22_050, 48_000])
-def test_a_short_lag_stop_is_found_at_any_rate(rate):
-    found = release(syllable(rate=rate))
-    assert found.burst == pytest.approx(0.3, abs=0.003)
-    assert found.voicing == pytest.approx(0.315, abs=0.005)
-
-
-def test_a_prevoiced_stop_has_a_negative_vot():
-    found = release(syllable(voiced=(0.22, 0.3)))
-    assert found.voicing - found.burst == pytest.approx(-0.08, abs=0.008)
-
-
-@pytest.mark.parametrize("until", [0.25, 0.3])
-def test_voicing_that_runs_on_into_the_closure_is_not_prevoicing(until):
-    found = release(syllable(voiced=(0, until)), voiced_until=0.2)
-    assert found.voicing > found.burst
-
-
-def test_a_stop_with_no_release_gets_no_landmark():
-    assert release(syllable(burst=False)) is None
 
 
 def test_detected_landmarks_lie_where_the_synthesiser_put_them(study, unmarked):
@@ -133,3 +89,68 @@ def test_the_posters_clusters_survive_detected_landmarks(real_data, tmp_path):
     assert detected >= annotated - 0.02
     errors = (corpus.tokens().table("vot").vot - (marked.A - marked.AC)).abs()
     assert (errors[marked.split != "train"] <= 0.01).mean() >= 0.92
+
+
+def test_affricates_implosives_ejectives_and_stops_before_approximants_are_taken(tmp_path):
+    words = ["t͡ʃ a", "ɓ a", "kʼ a", "p l", "t w", "ʔ a", "s a"]
+    files = {}
+    for number, word in enumerate(words):
+        first, second = word.split()
+        tiers = {"words": [(0.2, 0.6, "x")], "phones": [(0.2, 0.32, first), (0.32, 0.6, second)]}
+        files |= {f"s/{number}.TextGrid": tiers, f"s/{number}.wav": (SYLLABLE + noise(2e-4)) / 2}
+    corpus = imported(tmp_path, files)
+    corpus.tokens().detect_landmarks()
+    vots = column(corpus.tokens("word_initial"), "vot")
+    # The sound is the same in all, so the label has not decided the sign.
+    assert vots[:5] == pytest.approx([0.015] * 5, abs=0.005)
+    assert vots[5:] == [None, None]
+
+
+def test_closures_are_measured_and_run_on_voicing_is_told_of(tmp_path, caplog):
+    def word(*phones):
+        edges = [0.05, 0.2, 0.32, 0.6]
+        return {
+            "words": [(0.05, edges[len(phones)], "x")],
+            "phones": list(zip(edges, edges[1:], phones, strict=False)),
+        }
+
+    sounds = {
+        "run-on": (word("a", "b", "a"), bar(0.2, 0.3) + SYLLABLE),
+        "silent": (word("a", "p", "a"), SYLLABLE),
+        "unreleased": (word("a", "p"), 0),
+    }
+    files = {}
+    for name, (tiers, samples) in sounds.items():
+        audio = (vowel(0.05, 0.2) + samples + noise(2e-4)) / 2
+        files |= {f"s/{name}.TextGrid": tiers, f"s/{name}.wav": audio}
+    stops = imported(tmp_path, files).tokens("phone.manner = 'stop'")
+    with caplog.at_level("INFO"):
+        stops.detect_landmarks()
+    assert column(stops, "is_released") == [True, True, False]
+    assert column(stops, "voicing_runs_on") == [True, False, False]
+    assert column(stops, "closure_voicing") == pytest.approx([1, 0, 0], abs=0.2)
+    assert column(stops, "closure_duration") == pytest.approx([0.1, 0.1, None], abs=0.003)
+    assert "In 1 with a positive VOT, voicing runs on" in caplog.text
+
+
+def test_a_closure_ends_at_the_users_burst(study):
+    stops = study.tokens(f"{STOPS} AND recording = 's01_01'")
+    stops.detect_landmarks()
+    rows = stops.table("closure_duration, AC - closure_start AS marked, AC.source").dropna()
+    assert set(rows["AC.source"]) == {"annotated"}
+    assert rows.closure_duration.tolist() == pytest.approx(rows.marked.tolist(), abs=1e-6)
+
+
+def test_a_released_stores_landmarks_change_only_when_asked_and_then_all(tmp_path, caplog):
+    shutil.copytree(Path(__file__).parents[1] / "store" / "format1", tmp_path / "old")
+    corpus = gp.open(tmp_path / "old" / "study.gp")
+    detected = corpus.nodes("Landmark", "source = 'detected' AND kind = 'AC'")
+    before = detected.table("token.id AS token, time")
+    corpus.tokens("id IN $ids OR NOT next.phone.is_vowel", ids=before.token).measure("moments")
+    assert detected.table("token.id AS token, time").equals(before)
+
+    corpus.tokens("id = $id", id=int(before.token[0])).detect_landmarks()
+    assert "The detector has changed" in caplog.text
+    after = detected.table("token.id AS token, time")
+    assert set(after.token) == set(before.token)
+    assert not after.time.equals(before.time)
