@@ -6,7 +6,7 @@ from distributed import LocalCluster
 
 import graphphon as gp
 from graphphon.measures import run as running
-from graphphon.measures import voice
+from graphphon.measures.named import KINDS
 from graphphon.parallel import executor
 from graphphon.parallel.threads import core_count
 from graphphon.readers import staging, transcripts
@@ -65,7 +65,7 @@ def test_long_work_uses_other_processes_with_one_thread_each(monkeypatch):
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
 def test_an_interrupted_measure_goes_on_from_whole_recordings(study, monkeypatch, failure):
-    tokens, compute, calls = study.tokens(), voice.Intensity.compute, []
+    tokens, compute, calls = study.tokens(), KINDS["intensity"].compute, []
     monkeypatch.setattr(executor, "_SECONDS_WORTH_A_PROCESS", 1e9)
     monkeypatch.setattr(running, "_SECONDS_IN_A_COMMIT", 0 if failure is MemoryError else 1e9)
 
@@ -75,7 +75,7 @@ def test_an_interrupted_measure_goes_on_from_whole_recordings(study, monkeypatch
             raise failure
         return compute(*arguments)
 
-    monkeypatch.setattr(voice.Intensity, "compute", failing)
+    monkeypatch.setattr(KINDS["intensity"], "compute", failing)
     with pytest.raises(failure):
         tokens.measure("intensity")
     shares = tokens.table("recording, count(intensity) / count(*) AS share").share
