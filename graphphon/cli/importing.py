@@ -105,6 +105,18 @@ def import_(
         )
 
 
+def remove(
+    store: StorePath,
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="NAME...", help="A recording, or an imported file or folder."),
+    ],
+    replace: Replace = False,
+) -> None:
+    """Take recordings or sources out of a store."""
+    graphphon.open(store).remove(*names, replace=replace)
+
+
 def annotate(
     store: StorePath,
     node: Annotated[str, typer.Argument(metavar="NODE", help="A node type, such as Talker.")],

@@ -203,6 +203,20 @@ class Corpus:
 
         return check(self.database)
 
+    def remove(self, *names: PathLike, replace: bool = False) -> None:
+        """Take recordings or sources out of the store, with all their tokens. No file is deleted.
+
+        Args:
+            names: each is a recording's name, or a file or folder that was imported.
+            replace: go ahead even if your own properties, subsets or corrections go with them.
+
+        >>> corpus.remove("s01_01", "pilot/")
+        """
+        from graphphon.editing.removing import remove_by_name
+
+        with self._editing():
+            remove_by_name(self.store, names, replace=replace)
+
     def relink(self, folder: PathLike) -> None:
         """Look for missing audio under a folder. A file is taken only if it is unchanged."""
         from graphphon.editing.relinking import relink

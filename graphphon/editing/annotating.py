@@ -16,13 +16,14 @@ from graphphon.editing.properties import (
     stored_properties,
 )
 from graphphon.errors import InputError, counted, listing, suggestion
-from graphphon.phones.labels import symbol_and_stress, word_text
+from graphphon.phones.choosing import choose_phone_set
 from graphphon.readers.cells import Cells, read_cells
 from graphphon.readers.values import inferred, reject, typed
 from graphphon.schema import LANDMARK_KINDS, Node, to_many
 from graphphon.store.manifest import Side
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.store import Store
+from graphphon.store.words import Speller
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,6 @@ _KEY_COLUMNS = {
     "Word": ("word", "text"),
     "Phone": ("phone", "symbol"),
 }
-_AS_STORED = {"Word": word_text, "Phone": lambda label: symbol_and_stress(label)[0]}
 
 
 def annotate(
@@ -97,7 +97,7 @@ def _node_ids(snapshot: Snapshot, node: Node, cells: Cells, column: str) -> pd.S
     keys, known = typed(cells, column, "text"), stored["id"].astype("str")
     reject(cells, column, keys.isna(), f"names no {node.name}. Fill it in, or delete the row")
     if node.name in _KEY_COLUMNS:
-        by_name = keys.map(_AS_STORED.get(node.name, str))
+        by_name = _as_stored(snapshot, node, cells, keys, stored[node.key])
         # In a table of talkers, a column called ID usually holds their names.
         is_ours = column.casefold() == "id" and not by_name.isin(stored[node.key]).any()
         keys, known = (keys, known) if is_ours else (by_name, stored[node.key])
@@ -111,6 +111,23 @@ def _node_ids(snapshot: Snapshot, node: Node, cells: Cells, column: str) -> pd.S
         what = f"{counted(len(unmatched), 'key')} in {cells.name}"
         log.warning("No %s matches %s: %s.", node.name, what, listing(unmatched, most=30))
     return ids.dropna().astype("int64")
+
+
+def _as_stored(
+    snapshot: Snapshot, node: Node, cells: Cells, keys: pd.Series, stored: pd.Series
+) -> pd.Series:
+    """Respell keys as the store has them: `The` as the, AH0 as AH, Speaker1 as int1/Speaker1."""
+    if node.name == "Word":
+        return keys.map(Speller(snapshot))
+    respelled = keys
+    if node.name == "Phone":
+        phone_set = choose_phone_set(keys.value_counts().to_dict())
+        respelled = keys.map(lambda label: phone_set.read(label).symbol)
+    elif node.name == "Talker":
+        for column in cells.frame:
+            if column.casefold() in ("recording", "file", "folder"):
+                respelled = typed(cells, column, "text") + "/" + keys
+    return keys.where(keys.isin(stored) | ~respelled.isin(stored), respelled)
 
 
 def _values(snapshot: Snapshot, node: Node, cells: Cells, key: str, ids: pd.Series) -> pd.DataFrame:

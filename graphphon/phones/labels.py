@@ -2,9 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
 
-from graphphon.phones.alphabets import features_in
 from graphphon.phones.trigraphs import without_trigraphs
 
 UNNAMED = "<unk>"
@@ -23,7 +21,6 @@ _UNKNOWN = re.compile(
     r"|<(unk|oov|usb|unknown|cutoff|exclude|error|hes)(-.*)?>",
     re.IGNORECASE,
 )
-_STRESS_MARKS = {"ˈ": 1, '"': 1, "'": 1, "ˌ": 2, "%": 2}
 
 # Apostrophes and hyphens belong to words. So do a leading ? or !, which are sounds in some
 # spellings, and a colon after a vowel, which is length.
@@ -67,22 +64,3 @@ def word_text(label: str) -> str:
 def folded_word(label: str) -> str:
     """Return the word that graphphon 0.1.0 stored for a label."""
     return unicodedata.normalize("NFC", label.strip().casefold())
-
-
-@cache
-def symbol_and_stress(label: str) -> tuple[str, int | None]:
-    """Split `AH0` or `ˈa` in two. A digit counts only after a vowel: X-SAMPA's 2 is a phone."""
-    symbol = unicodedata.normalize("NFC", label.strip())
-    if re.fullmatch("[bdgptk]cl", symbol):  # TIMIT's closure, here a stop with no release
-        return symbol[0], None
-    if len(symbol) > 1 and symbol[0] in _STRESS_MARKS:
-        return symbol[1:], _STRESS_MARKS[symbol[0]]
-    # Digits up to 5 are taken, so that all tones of a vowel are one phone too.
-    if len(symbol) > 1 and symbol[-1] in "012345" and _is_syllabic(symbol[:-1]):
-        return symbol[:-1], int(symbol[-1])
-    return symbol, None
-
-
-def _is_syllabic(symbol: str) -> bool:
-    readings = (features_in(alphabet, symbol) for alphabet in ("arpabet", "timit", "ipa", "xsampa"))
-    return not symbol.isdigit() and any(found and found.syllabic for found in readings)

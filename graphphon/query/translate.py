@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from graphphon.errors import QueryError
-from graphphon.phones.labels import word_text
+from graphphon.phones.labels import lower_case
 from graphphon.query.paths import Column, Scope, UnfilledError, landmark_step, relation_named
 from graphphon.query.syntax import (
     Expression,
@@ -18,6 +18,7 @@ from graphphon.query.syntax import (
 )
 from graphphon.query.values import bound, check_comparison, fold_words, is_many, plain
 from graphphon.schema import NODES, Node, Relation, to_many
+from graphphon.store.words import Speller
 
 NULL = "NULL"
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
@@ -143,18 +144,20 @@ class _Translator:
                     )
             return
         check_comparison(node.this, others, self.parameters)
-        fold_words([node.this, *others])
+        fold_words([node.this, *others], is_pattern=isinstance(node, exp.Like))
 
     def _bound(self, node: exp.Expr) -> exp.Expr:
-        fold = node.meta.get("fold", False)
+        context, spell = self.scopes[0][1].context, None
+        if fold := node.meta.get("fold"):
+            spell = Speller(context.snapshot) if fold == "word" else lower_case
         if isinstance(node, exp.Placeholder):
             value = self.parameters[node.name]
-            sql = bound(value, self.scopes[0][1].context.query, fold=fold)
+            sql = bound(value, context.query, spell=spell)
             is_list = is_many(value) and not isinstance(node.parent, exp.In)
             array = "ARRAY({})" if sql.startswith("SELECT") else "[{}]"
             return exp.var(array.format(sql) if is_list else sql)
         if isinstance(node, exp.Literal) and node.is_string:
-            return exp.Literal.string(word_text(node.name) if fold else plain(node.name))
+            return exp.Literal.string(spell(node.name) if spell else plain(node.name))
         return node
 
 

@@ -1,14 +1,13 @@
 """The values in a selection: checked against what they are compared with, and bound."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Number
 from typing import Any
 
 from sqlglot import exp
 
 from graphphon.errors import QueryError
-from graphphon.phones.labels import word_text
 from graphphon.query.database import Query
 
 _LONGEST_INLINE_LIST = 64
@@ -64,17 +63,17 @@ def check_comparison(
             )
 
 
-def fold_words(nodes: list[exp.Expr]) -> None:
-    """Mark values compared with a word's text, which is case-folded, to be folded too."""
+def fold_words(nodes: list[exp.Expr], *, is_pattern: bool) -> None:
+    """Mark values compared with a word's text, to be spelt as the store spells words."""
     if any(node.meta.get("is_word") for node in nodes):
         for node in nodes:
-            node.meta["fold"] = True
+            node.meta["fold"] = "pattern" if is_pattern else "word"
 
 
-def bound(value: Any, query: Query, *, fold: bool) -> str:
+def bound(value: Any, query: Query, *, spell: Callable[[str], str] | None = None) -> str:
     """Return SQL that stands for a value, or for a list's members."""
-    if fold:
-        value = _folded(value)
+    if spell:
+        value = _spelt(value, spell)
     if is_many(value) and not 0 < len(value) <= _LONGEST_INLINE_LIST:
         import pyarrow as pa
 
@@ -85,15 +84,15 @@ def bound(value: Any, query: Query, *, fold: bool) -> str:
             raise QueryError("a list of values must be all text or all numbers.") from None
         return f"SELECT value FROM {name}"
     if isinstance(value, list):
-        return ", ".join(bound(item, query, fold=False) for item in value)
+        return ", ".join(bound(item, query) for item in value)
     query.parameters[name := f"p{len(query.parameters)}"] = value
     return f"${name}"
 
 
-def _folded(value: Any) -> Any:
+def _spelt(value: Any, spell: Callable[[str], str]) -> Any:
     if isinstance(value, list):
-        return [_folded(item) for item in value]
-    return word_text(value) if isinstance(value, str) else value
+        return [_spelt(item, spell) for item in value]
+    return spell(value) if isinstance(value, str) else value
 
 
 def _kinds(node: exp.Expr, parameters: Mapping[str, Any]) -> set[str]:
