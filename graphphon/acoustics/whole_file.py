@@ -71,9 +71,9 @@ class WholeFile:
         self.path, self.channel = path, channel
         with Audio(path) as audio:
             self._sample_rate, length = audio.header.sample_rate, _length_of(audio)
+            self._peak = _peak_of(audio, channel)
         # Rounded as Praat rounds it, which decides the number of frames when they fit exactly.
         self._duration = length * (1 / self._sample_rate)
-        self._peak = _peak_of(path, channel, file_version(path))
         self._blocks: dict[tuple[PitchRange, int], tuple[Values, NDArray[np.bool_]]] = {}
 
     def pitch_at(self, times: Values, pitch_range: PitchRange) -> tuple[Values, float]:
@@ -171,16 +171,23 @@ class WholeFile:
         return as_sound(Stretch(samples, rate, begin / rate)), self._peak / peak if peak else 1.0
 
 
-@lru_cache(maxsize=256)
-def _peak_of(path: str, channel: int, version: object) -> float:
-    """Return the largest distance from the mean. A long file is asked about by many jobs."""
-    lowest, highest, total = np.inf, -np.inf, 0.0
-    with Audio(path) as audio:
-        length = _length_of(audio)
-        for begin in range(0, length, _SAMPLES_IN_A_READ):
-            samples = _read(audio, channel, begin, min(begin + _SAMPLES_IN_A_READ, length))
-            lowest, highest = min(lowest, samples.min()), max(highest, samples.max())
-            total += samples.sum(dtype=float)
+def whole_file(path: str, channel: int) -> WholeFile:
+    """Return one that is shared by the tokens of a file, and by the jobs that a long one takes."""
+    return _latest_files(path, channel, file_version(path))
+
+
+@lru_cache(maxsize=2)
+def _latest_files(path: str, channel: int, version: object) -> WholeFile:
+    return WholeFile(path, channel)
+
+
+def _peak_of(audio: Audio, channel: int) -> float:
+    """Return the largest distance from the mean."""
+    lowest, highest, total, length = np.inf, -np.inf, 0.0, _length_of(audio)
+    for begin in range(0, length, _SAMPLES_IN_A_READ):
+        samples = _read(audio, channel, begin, min(begin + _SAMPLES_IN_A_READ, length))
+        lowest, highest = min(lowest, samples.min()), max(highest, samples.max())
+        total += samples.sum(dtype=float)
     return float(max(highest - total / length, total / length - lowest)) if length else 0.0
 
 

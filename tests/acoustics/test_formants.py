@@ -3,7 +3,8 @@ import pytest
 
 from graphphon.acoustics import praat
 from graphphon.acoustics.formants import ceiling_costs, choose_formants, fit_talker_ceiling
-from graphphon.acoustics.lpc import _find_roots, resonances
+from graphphon.acoustics.lpc import resonances
+from graphphon.acoustics.poles import find_roots
 from tests.acoustics.vowels import MAN, stretch_of, vowel
 
 MIDDLE = np.array([0.2])
@@ -22,12 +23,13 @@ def test_each_candidate_is_praats_analysis_at_that_ceiling(rate, ceiling):
 
 def test_roots_are_those_of_the_eigenvalue_method():
     rng = np.random.default_rng(0)
+    guesses = {order: 0.9 * np.exp(2j * np.pi * np.arange(order) / order) for order in range(4, 11)}
     for order in rng.integers(4, 11, 300):
         pairs = rng.integers(order // 2 + 1)
         poles = rng.uniform(0.3, 0.999, pairs) * np.exp(1j * rng.uniform(0, np.pi, pairs))
         polynomial = np.poly([*poles, *poles.conj(), *rng.uniform(-1, 1, order - 2 * pairs)]).real
-        found = np.empty(order, complex)
-        _find_roots(polynomial, found)
+        found = guesses[order]  # the roots of the last polynomial, as for a track's next frame
+        find_roots(polynomial, found)
         assert np.abs(np.roots(polynomial)[:, None] - found).min(axis=1).max() < 1e-4
 
 
