@@ -4,54 +4,63 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
-from graphphon.errors import AnalysisError, suggestion
+import pyarrow as pa
+
+from graphphon.errors import AnalysisError, QueryError, listing, suggestion
 from graphphon.measures.detected import detect_landmarks, detect_missing, find_vowel_peaks
-from graphphon.measures.landmarks import LandmarkCues, VowelPeak
 from graphphon.measures.measure import Measure, Measured
 from graphphon.measures.normalized import Normalized
-from graphphon.measures.own import OwnFunction
-from graphphon.measures.ranges import VoiceSample
+from graphphon.measures.outliers import Outliers
+from graphphon.measures.own import OwnFunction, mixed_kinds
+from graphphon.measures.registry import FIRST_PASSES, MEASURES, OWN_FUNCTION
 from graphphon.measures.releases import Releases
 from graphphon.measures.run import run_measure
-from graphphon.measures.spectral import Dynamic, Excitation, Moments
 from graphphon.measures.user_code import UserFunction
-from graphphon.measures.voice import Formants, Intensity, Pitch
 from graphphon.provenance.members import independent_of, key_of
 from graphphon.query.context import mixed_settings
 from graphphon.query.nodes import NodeSet
 
-_OFFERED = (Excitation, Dynamic, Moments, Formants, Pitch, Intensity, LandmarkCues, Normalized)
-MEASURES: dict[str, type[Measure]] = {"vot": Releases} | {kind.name: kind for kind in _OFFERED}
 KINDS: dict[str, type[Measure]] = {
-    kind.name: kind for kind in (Releases, VowelPeak, VoiceSample, OwnFunction, *_OFFERED)
+    entry.load().name: entry.load() for entry in (*MEASURES.values(), OWN_FUNCTION, *FIRST_PASSES)
 }
 """Every kind that a store may hold."""
 
+_NOT_OPTIONS = ("node_type", "among", "function", "label", "version")
+
 
 def measure_tokens(
-    tokens: NodeSet, what: str | Callable[..., Any], options: dict[str, Any]
+    nodes: NodeSet, what: str | Callable[..., Any], options: dict[str, Any]
 ) -> Measured:
-    return run_named(tokens, measure_named(what, options))
+    return run_named(nodes, measure_named(what, options, nodes.node.name))
 
 
-def measure_named(what: str | Callable[..., Any], options: dict[str, Any]) -> Measure:
+def measure_named(
+    what: str | Callable[..., Any], options: dict[str, Any], node: str = "Token"
+) -> Measure:
+    """Return the measure that a user asks of nodes of one type."""
+    fixed: dict[str, Any] = {}
     if callable(what):
         label = options.pop("name", getattr(what, "__name__", ""))
         if not label.isidentifier():
             raise AnalysisError("give this function's values a name, as in name='rms'.")
-        kind: type[Measure] = OwnFunction
-        function = UserFunction(what)
+        entry, function = OWN_FUNCTION, UserFunction(what)
         fixed = {"function": function, "label": label, "version": function.version}
     elif what in MEASURES:
-        kind, fixed = MEASURES[what], {"among": ""} if what == "normalized" else {}
+        entry, label = MEASURES[what], what
     else:
         raise AnalysisError(f"there is no measure {what!r}. {suggestion(str(what), MEASURES)}")
-    known = [field.name for field in fields(kind) if field.name not in fixed]
+    if node not in entry.nodes:
+        raise QueryError(
+            f"{label} is measured on {listing(entry.nodes)} nodes, and these are {node} nodes."
+        )
+    if node != "Token":
+        fixed["node_type"] = node
+
+    kind = entry.load()
+    known = [field.name for field in fields(kind) if field.name not in _NOT_OPTIONS]
     if unknown := sorted(options.keys() - set(known)):
         option = unknown[0]
-        raise AnalysisError(
-            f"{fixed.get('label', what)} has no option {option!r}. {suggestion(option, known)}"
-        )
+        raise AnalysisError(f"{label} has no option {option!r}. {suggestion(option, known)}")
     return kind(**options, **fixed)
 
 
@@ -67,7 +76,14 @@ def run_named(tokens: NodeSet, measure: Measure) -> Measured:
         if isinstance(measure, Normalized):
             tokens = independent_of(tokens, measure.paths)
             measure = replace(measure, among=key_of(tokens))
-        report = run_measure(tokens, measure)[0]
+        if isinstance(measure, Outliers):
+            tokens = tokens.others("Token")
+        try:
+            report = run_measure(tokens, measure)[0]
+        except (pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
+            if isinstance(measure, OwnFunction):  # the kinds differ between jobs, or between runs
+                raise mixed_kinds(f"a value of {measure.label}") from error
+            raise
         side = store.snapshot().side(report.measure.side)
     if side.derivation and side.derivation.hides_others:
         paths = [name for name in side.columns if not name.startswith("_")]

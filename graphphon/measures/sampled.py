@@ -1,4 +1,4 @@
-"""Measures that are taken at a point, over a window, or as a track."""
+"""Measures that are taken at a point, over a window, as a track, or as a track's shape."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.errors import AnalysisError, check_between, listing
+from graphphon.acoustics.dct import dct_coefficients
+from graphphon.errors import AnalysisError, check_between, counted, listing
 from graphphon.measures.detected import detect_for_window
 from graphphon.measures.measure import Measure
 from graphphon.measures.planning import (
@@ -26,6 +27,10 @@ from graphphon.query.nodes import NodeSet
 from graphphon.query.syntax import expressions_in
 
 TRACK = "_track"
+USUAL_POINTS = 9
+
+_NOUNS = {"Token": "token", "Syllable": "syllable", "WordToken": "word", "Utterance": "utterance"}
+_LONGEST_UTTERANCE = 3600.0
 
 
 @dataclass(kw_only=True)
@@ -36,20 +41,35 @@ class Sampled(Measure):
     """Where it is taken if nothing is said. With none, at the midpoint."""
 
     columns: ClassVar[tuple[str, ...]] = ()
+    """Its main values, which are the ones that are normalised."""
+    details: ClassVar[tuple[str, ...]] = ()
+    """Its other values at each time."""
+    constants: ClassVar[tuple[str, ...]] = ()
+    """Its values that hold for all the times in a node, such as the ceiling."""
 
+    node_type: str | None = None
+    """What it is taken on, if not on tokens."""
     window: Window | None = None
     at: float | str | Sequence[float] | None = None
     """A share of the window, several of them, or an expression for a time."""
     points: int | None = None
     step: float | None = None
+    dct: int | None = None
+    """Store so many coefficients of the track's cosine transform, in place of the track."""
     prefix: str | None = None
 
     def __post_init__(self) -> None:
         ways = [way for way in (self.at, self.points, self.step) if way is not None]
         if len(ways) > 1 or (isinstance(self.at, str) and self.window):
             raise AnalysisError("give only one of at, points and step, and no window with a time.")
-        if not ways and self.window is None:
-            self.window, self.at = self.usual_window, None if self.usual_window else 0.5
+        if not ways and self.dct is not None:
+            self.points = USUAL_POINTS
+        elif not ways and self.window is None:
+            # The middle of a word or an utterance is no place in particular.
+            self.window = "whole" if self.node_type else self.usual_window
+            self.at = None if self.window else 0.5
+        if self.node_type and self.window in ("auto", "burst"):
+            raise AnalysisError(f"only tokens have the window {self.window}. Use whole or middle.")
         if self.at is not None and not isinstance(self.at, str):
             for share in np.ravel(self.at).tolist() or [None]:
                 check_between(share, 0, 1, "`at`, a share of the window,")
@@ -62,20 +82,46 @@ class Sampled(Measure):
         if self.step is not None:
             check_between(self.step, 0.001, 10, "`step`, in seconds,")
             self.step = float(self.step)
+        if self.dct is not None:
+            if self.at is not None:
+                raise AnalysisError("`dct` needs evenly spaced times. Give points or step, not at.")
+            most = self.points or 100
+            check_between(isinstance(self.dct, Integral) and self.dct, 1, most, "`dct`")
+            self.dct = int(self.dct)
         if self.prefix is not None and not self.prefix.isidentifier():
             raise AnalysisError(f"a prefix is letters, digits and _, and not {self.prefix!r}.")
 
     @property
-    def is_track(self) -> bool:
+    def node(self) -> str:
+        return self.node_type or "Token"
+
+    @property
+    def audio_paths(self) -> tuple[str, str]:
+        return "recording.id", "word_token.channel" if self.node == "Syllable" else "channel"
+
+    @property
+    def has_several_times(self) -> bool:
         return bool(self.points or self.step or isinstance(self.at, list))
 
     @property
+    def is_track(self) -> bool:
+        return self.has_several_times and not self.dct
+
+    @property
     def is_over_window(self) -> bool:
-        return self.at is None and not self.is_track
+        return self.at is None and not self.has_several_times
 
     @property
     def paths(self) -> list[str]:
+        if self.dct:
+            return [path for name in self.columns for path in self._coefficient_paths(name)]
         return [*map(self._path, self.columns)]
+
+    @property
+    def lesser_paths(self) -> list[str]:
+        """The paths of its `details` and `constants`."""
+        names = self.constants if self.dct else (*self.details, *self.constants)
+        return [*map(self._path, names)]
 
     @property
     def span(self) -> Window:
@@ -89,7 +135,9 @@ class Sampled(Measure):
         """Return when it is taken, as in "at the midpoint of the token"."""
         if isinstance(self.at, str):
             return f"at the time {self.at}"
-        window = describe_window(self.span)
+        window = describe_window(self.span).replace("the token", f"the {_NOUNS[self.node]}")
+        if self.dct:
+            window += f" (summarised by {counted(self.dct, 'DCT coefficient')})"
         if self.step:
             return f"every {1000 * self.step:g} ms through {window}"
         if self.points:
@@ -102,10 +150,13 @@ class Sampled(Measure):
         return f"at {shares} of {window}"
 
     def prepare(self, nodes: NodeSet) -> None:
-        detect_for_window(nodes, self.span)
+        if not self.node_type:
+            detect_for_window(nodes, self.span)
         check_window(nodes, self.span)
 
     def locate(self, rows: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
+        if self.node_type:
+            return within_window(rows, self.span, left_out, longest=_LONGEST_UTTERANCE)
         return within_window(rows, self.span, left_out)
 
     def spots(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -136,15 +187,26 @@ class Sampled(Measure):
         values, firsts = values.reindex(ids.index), np.flatnonzero(~ids.duplicated())
         columns = {"id": pa.array(ids.iloc[firsts])}
         for name, column in values.items():
-            if self.is_track:
+            if name in self.constants or not self.has_several_times:
+                columns[self._path(name)] = pa.array(column.iloc[firsts], from_pandas=True)
+            elif self.is_track:
                 offsets = np.append(firsts, len(ids))
                 columns[self._path(name)] = pa.ListArray.from_arrays(offsets, column.astype("f4"))
-            else:
-                columns[self._path(name)] = pa.array(column, from_pandas=True)
+            elif self.dct and name not in self.details:
+                tracks = np.split(column.to_numpy(float), firsts)[1:]
+                found = [dct_coefficients(track, self.dct) for track in tracks]
+                by_order = np.reshape(found, (len(firsts), self.dct)).T
+                for path, own in zip(self._coefficient_paths(name), by_order, strict=True):
+                    columns[path] = pa.array(own, from_pandas=True)
         return pa.table(columns)
 
     def _path(self, name: object) -> str:
-        return f"{self.prefix + '.' if self.prefix else ''}{name}{TRACK * self.is_track}"
+        prefix = f"{self.prefix}." if self.prefix else ""
+        suffix = "_dct" if self.dct else TRACK if self.is_track else ""
+        return f"{prefix}{name}{suffix}"
+
+    def _coefficient_paths(self, name: object) -> list[str]:
+        return [f"{self._path(name)}{order}" for order in range(self.dct or 0)]
 
 
 @dataclass(kw_only=True)

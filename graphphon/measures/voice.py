@@ -1,145 +1,73 @@
-"""Formants, pitch and intensity: Praat's own analyses, of only the stretches that are needed."""
-
-from __future__ import annotations
+"""Voice quality: H1–H2, cepstral peak prominence and the harmonics-to-noise ratio."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from graphphon.acoustics import praat
+from graphphon.acoustics import formants, harmonics
 from graphphon.acoustics.audio import Stretch
-from graphphon.errors import AnalysisError, check_between
-from graphphon.measures.ranges import talker_ranges
-from graphphon.measures.reading import stretches
-from graphphon.measures.sampled import Sampled
-from graphphon.provenance import citations
-from graphphon.provenance.left_out import LeftOut
+from graphphon.acoustics.praat import Values
+from graphphon.acoustics.whole_file import whole_file
+from graphphon.measures.analysed import IN_PRAAT, Row, whole_windows
+from graphphon.measures.prosody import FollowsPitch
+from graphphon.measures.ranges import formant_ceilings
 from graphphon.query.nodes import NodeSet
 
-Settings = dict[str, float]
+_ISELI = (
+    "Iseli, M., Shue, Y.-L., & Alwan, A. (2007). Age, sex, and vowel dependencies of acoustic "
+    "measures related to the voice source. Journal of the Acoustical Society of America, 121(4), "
+    "2283–2295."
+)
+_HAWKS_MILLER = (
+    "Hawks, J. W., & Miller, J. D. (1995). A formant bandwidth estimation procedure for vowel "
+    "synthesis. Journal of the Acoustical Society of America, 97(2), 1343–1344."
+)
+_HARMONICITY_FLOOR = 75.0  # Praat's standard
+_ROOM_ABOVE_F0 = 1.2
 
 
 @dataclass(kw_only=True)
-class _Voice(Sampled):
-    ranges: ClassVar[dict[str, tuple[str, float, float]]]
-    """For each option: the talker's range that is its default, and its least and greatest."""
-
-    libraries = ("praat-parselmouth",)
-    analysis: ClassVar[str]
-    """The start of its sentence in a paper."""
+class Voice(FollowsPitch):
+    name = "voice"
+    usual_window = "middle"  # single frames are too unsteady
+    columns = ("H1_H2", "H1_H2_corrected", "CPP", "HNR")
+    constants = ("voice_floor", "voice_ceiling")
 
     @property
     def citations(self) -> list[str]:
-        return [citations.PRAAT, citations.PARSELMOUTH]
+        return [*super().citations, _ISELI, _HAWKS_MILLER]
 
     def describe(self) -> str:
-        settings = [
-            f"a {option} of {given:g} Hz"
-            if (given := getattr(self, option))
-            else f"a {option} fitted to each talker"
-            for option in self.ranges
-        ]
         return (
-            f"{self.analysis} in Praat (Boersma & Weenink), through Parselmouth (Jadoul et al., "
-            f"2018), {self.describe_times()}, with {' and '.join(settings)}."
+            f"Voice quality was measured {self.describe_times()}. H1–H2 was taken over four pitch "
+            "periods, and corrected for F1 and F2 (Iseli et al., 2007) with bandwidths by formula "
+            "(Hawks & Miller, 1995). Unsmoothed cepstral peak prominence and the "
+            f"harmonics-to-noise ratio (by cross-correlation) were measured {IN_PRAAT}. f0 was "
+            f"found by raw autocorrelation, with {self.describe_range()}."
         )
 
-    def analyse(self, stretch: Stretch, times: praat.Values, settings: Settings) -> praat.Values:
-        raise NotImplementedError
-
-    def context(self, rows: pd.DataFrame) -> float | np.ndarray:
-        """Return the seconds that the analysis needs on each side of a time."""
-        raise NotImplementedError
-
-    def mean(self, values: praat.Values) -> praat.Values:
-        counts = np.isfinite(values).sum(axis=0)
-        return np.nansum(values, axis=0) / np.where(counts, counts, np.nan)
-
     def decide(self, nodes: NodeSet, rows: pd.DataFrame) -> tuple[Self, pd.DataFrame]:
-        given = {option: getattr(self, option) for option in self.ranges}
-        fitted = talker_ranges(nodes).loc[rows["id"]] if None in given.values() else {}
-        for option, (default, least, most) in self.ranges.items():
-            if given[option] is not None:
-                check_between(given[option], least, most, f"the {option} for {self.name}, in Hz,")
-            rows[default] = np.asarray(given[option] or fitted[default], float)
-        if "pitch_ceiling" in rows and (rows["pitch_ceiling"] <= rows["pitch_floor"]).any():
-            raise AnalysisError("the pitch ceiling must lie above the floor. Give both.")
-        return self, rows
+        _, rows = super().decide(nodes, rows)
+        return self, rows.assign(talker_ceiling=formant_ceilings(nodes, rows))
 
-    def values(self, spots: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
-        firsts = np.flatnonzero(~spots["id"].duplicated())
-        tokens, times = spots.iloc[firsts], np.split(spots["time"].to_numpy(), firsts[1:])
-        if self.is_over_window:
-            counts = (tokens["length"] / praat.STEP).astype(int) + 1
-            spans = zip(tokens["start"], tokens["length"], counts, strict=True)
-            times = [start + length * (np.arange(n) + 0.5) / n for start, length, n in spans]
-        starts, ends = np.array([(own.min(), own.max()) for own in times]).T
-        used = [default for default, _, _ in self.ranges.values()]
-        settings = tokens[used].set_axis([*self.ranges], axis=1).to_dict("records")
+    def needed_spans(self, nodes: pd.DataFrame, times: list[Values]) -> tuple[Values, Values]:
+        return whole_windows(nodes)
 
-        found = np.full((len(spots), len(self.columns)), np.nan)
-        is_read = np.zeros(len(spots), bool)
-        for at, stretch in stretches(tokens, starts, ends, self.context(tokens), left_out):
-            values = self.analyse(stretch, times[at], settings[at]).reshape(len(times[at]), -1)
-            values = self.mean(values)[None] if self.is_over_window else values
-            own = slice(firsts[at], firsts[at] + len(values))
-            found[own], is_read[own] = values, True
-        frame = pd.DataFrame(found, columns=self.columns)
-        return (frame if self.is_track else frame.join(spots[used]))[is_read]
+    def context(self, rows: pd.DataFrame) -> Values:
+        return np.maximum(formants.CONTEXT, harmonics.PERIODS / rows["pitch_floor"].to_numpy())
 
-
-@dataclass(kw_only=True)
-class Formants(_Voice):
-    name = "formants"
-    tuning = ("ceiling",)
-    analysis = "Formants were measured by Burg's method, with five formants,"
-    columns = ("F1", "F2", "F3")
-    ranges: ClassVar = {"ceiling": ("formant_ceiling", 2000, 12_000)}
-
-    ceiling: float | None = None
-
-    def analyse(self, stretch: Stretch, times: praat.Values, settings: Settings) -> praat.Values:
-        return praat.formants_at(stretch, times, **settings)
-
-    def context(self, rows: pd.DataFrame) -> float:
-        return praat.FORMANT_CONTEXT
-
-
-@dataclass(kw_only=True)
-class Pitch(_Voice):
-    name = "pitch"
-    tuning = ("floor", "ceiling")
-    analysis = "f0 was measured by autocorrelation"
-    columns = ("f0",)
-    ranges: ClassVar = {"floor": ("pitch_floor", 20, 1000), "ceiling": ("pitch_ceiling", 50, 2000)}
-
-    floor: float | None = None
-    ceiling: float | None = None
-
-    def analyse(self, stretch: Stretch, times: praat.Values, settings: Settings) -> praat.Values:
-        return praat.pitch_at(stretch, times, **settings)
-
-    def context(self, rows: pd.DataFrame) -> np.ndarray:
-        return praat.PITCH_CONTEXT / rows["pitch_floor"].to_numpy()
-
-
-@dataclass(kw_only=True)
-class Intensity(_Voice):
-    name = "intensity"
-    tuning = ("floor",)
-    analysis = "Intensity was measured"
-    columns = ("intensity",)
-    ranges: ClassVar = {"floor": ("intensity_floor", 20, 1000)}
-
-    floor: float | None = None
-
-    def analyse(self, stretch: Stretch, times: praat.Values, settings: Settings) -> praat.Values:
-        return praat.intensity_at(stretch, times, **settings)
-
-    def context(self, rows: pd.DataFrame) -> np.ndarray:
-        return praat.INTENSITY_CONTEXT / rows["intensity_floor"].to_numpy()
-
-    def mean(self, values: praat.Values) -> praat.Values:
-        return 10 * np.log10(super().mean(10 ** (values / 10)))
+    def analyse(
+        self, stretch: Stretch, times: Values, row: Row
+    ) -> tuple[Values, tuple[float, ...]]:
+        file = whole_file(row.audio, row.channel or 1)
+        f0, ceiling = file.pitch_at(times, self.range_of(row))
+        chosen = formants.choose_formants(
+            stretch, row.start, row.start + row.length, times, talker_ceiling=row.talker_ceiling
+        )
+        h1_h2 = harmonics.harmonic_difference(stretch, times, f0)
+        corrected = h1_h2 - harmonics.formant_effect(f0, chosen.frequencies[:, :2])
+        cpp = file.cepstral_prominence_at(times, _ROOM_ABOVE_F0 * np.nan_to_num(f0).max())
+        hnr = file.harmonicity_at(times, min(row.pitch_floor, _HARMONICITY_FLOOR))
+        return np.column_stack([h1_h2, corrected, cpp, hnr]), (row.pitch_floor, ceiling)

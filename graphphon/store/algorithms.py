@@ -4,6 +4,9 @@ It is kept here so that a query can name an earlier algorithm's values without l
 """
 
 _RAISED: dict[str, int] = {
+    "formants": 2,
+    "pitch": 2,
+    "voice sample": 2,
     "release": 2,
 }
 
