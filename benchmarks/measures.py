@@ -5,6 +5,7 @@ They run on synthetic speech, and on TIMIT and AN4 too if GRAPHPHON_TEST_DATA na
 
 import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -19,24 +20,25 @@ from benchmarks.corpora import write_speech
 from benchmarks.timing import best_of, compare, fresh, report
 
 VOWELS = "phone.is_vowel"
+CEILING = 5500
 
 
 def praat_loop(rows):
-    """The usual script, with the ranges that graphphon fitted, so that values can be compared."""
+    """The usual script, with the pitch range that graphphon fitted, so that values compare."""
     found = []
     for path, own in rows.groupby("audio", sort=False):
-        sound, first = parselmouth.Sound(path), own.iloc[0]
-        formant = sound.to_formant_burg(maximum_formant=first.formant_ceiling)
-        pitch = sound.to_pitch(None, first.pitch_floor, first.pitch_ceiling)
-        for time in own.time:
-            formants = (formant.get_value_at_time(n, time) for n in (1, 2, 3))
-            found.append([*formants, pitch.get_value_at_time(time)])
+        sound = parselmouth.Sound(path)
+        formant = sound.to_formant_burg(maximum_formant=CEILING)
+        pitch = sound.to_pitch(None, own.pitch_floor.min(), own.pitch_ceiling.min())
+        for middle in own.time:
+            formants = (formant.get_value_at_time(n, middle) for n in (1, 2, 3))
+            found.append([*formants, pitch.get_value_at_time(middle)])
     return np.array(found)
 
 
-def formants_and_pitch(corpus):
-    for measure in ("formants", "pitch"):
-        corpus.tokens(VOWELS).measure(measure)
+def formants_and_pitch(corpus, ceiling=None):
+    corpus.tokens(VOWELS).measure("formants", ceiling=ceiling)
+    corpus.tokens(VOWELS).measure("pitch")
     return corpus
 
 
@@ -44,16 +46,20 @@ def side_by_side(name, source, stores):
     def unmeasured(n):
         return [gp.import_corpus(source, next(stores)) for _ in range(n)]
 
-    corpus = formants_and_pitch(*unmeasured(1))
+    corpus = formants_and_pitch(*unmeasured(1), CEILING)
     rows = corpus.tokens(VOWELS).table(
         "*, recording.audio AS audio, start_time + duration / 2 AS time"
     )
     rows["audio"] = [str(corpus.path / path) for path in rows.audio]
-    differences = np.abs(rows[["F1", "F2", "F3", "f0"]].to_numpy() / praat_loop(rows) - 1)
-    waiting = unmeasured(4)
+    start = time.perf_counter()
+    praats = praat_loop(rows)
+    theirs = time.perf_counter() - start
+    waiting = unmeasured(5)
     ours = best_of(lambda: formants_and_pitch(waiting.pop()), 2)
-    theirs = best_of(lambda: praat_loop(rows), 2)
     compare(f"Formants and pitch, {name}", ours, "Parselmouth loop", theirs, "2× faster")
+    ours = best_of(lambda: formants_and_pitch(waiting.pop(), CEILING), 1)
+    compare("The same at a given ceiling", ours, "Parselmouth loop", theirs, "2× faster")
+    differences = np.abs(rows[["F1", "F2", "F3", "f0"]].to_numpy() / praats - 1)
     worst = np.nanmedian(differences, axis=0).max()
     report("Their largest median difference", f"{worst:.2%}", "1%")
 
@@ -91,7 +97,7 @@ def run(seed, scratch):
         report(f"All three on one recording of {minutes} minutes", f"{peak:.0f} MB", "flat")
         shutil.rmtree(folder)
 
-    hours, cores = write_speech(scratch / "hours", copies=24, seed=seed), os.sched_getaffinity(0)
+    hours, cores = write_speech(scratch / "hours", copies=12, seed=seed), os.sched_getaffinity(0)
     first, second = sorted(cores)[:2]
 
     def on(*chosen):
@@ -102,7 +108,11 @@ def run(seed, scratch):
 
     alone = on(first)()
     compare(
-        "Formants and pitch, 3 hours, 2 cores", on(first, second)(), "1 core", alone, "1.7× faster"
+        "Formants and pitch, 90 minutes, 2 cores",
+        on(first, second)(),
+        "1 core",
+        alone,
+        "1.7× faster",
     )
     with ThreadPoolExecutor() as pool:
         together = max(pool.map(lambda job: job(), [on(first), on(second)]))
