@@ -12,7 +12,7 @@ from graphphon.measures.measure import Measure, Measured
 from graphphon.measures.normalized import Normalized
 from graphphon.measures.outliers import Outliers
 from graphphon.measures.own import OwnFunction, mixed_kinds
-from graphphon.measures.registry import FIRST_PASSES, MEASURES, OWN_FUNCTION
+from graphphon.measures.registry import MEASURES, OWN_FUNCTION, UNLISTED
 from graphphon.measures.releases import Releases
 from graphphon.measures.run import run_measure
 from graphphon.measures.user_code import UserFunction
@@ -21,7 +21,7 @@ from graphphon.query.context import mixed_settings
 from graphphon.query.nodes import NodeSet
 
 KINDS: dict[str, type[Measure]] = {
-    entry.load().name: entry.load() for entry in (*MEASURES.values(), OWN_FUNCTION, *FIRST_PASSES)
+    entry.load().name: entry.load() for entry in (*MEASURES.values(), OWN_FUNCTION, *UNLISTED)
 }
 """Every kind that a store may hold."""
 

@@ -37,9 +37,10 @@ MEASURES = {
 
 OWN_FUNCTION = Entry("own:OwnFunction", SPOKEN_UNITS)
 
-FIRST_PASSES = (
+UNLISTED = (
     Entry("landmarks:VowelPeak"),
+    Entry("releases:Closures"),
     Entry("ranges:PitchSample"),
     Entry("ranges:CeilingSample"),
 )
-"""Those that other measures store for their own use."""
+"""Those that are stored along with another measure."""
