@@ -18,7 +18,7 @@ from graphphon.query.syntax import Expression, check_used, parse_condition
 if TYPE_CHECKING:
     import pandas as pd
 
-_WILDCARD = re.compile(r"\*(?:\{(\d+)(?:,\s*(\d+))?\})?")
+_WILDCARD = re.compile(r"\*(?:\{(\d{1,100})(?:,\s*(\d{1,100}))?\})?")
 _LONGEST, _MOST_SHAPES = 24, 64
 
 
@@ -46,7 +46,8 @@ class Sequences:
             for w in wildcards
         ]
         if not (
-            0 < prod(map(len, counts)) <= _MOST_SHAPES
+            all(count.stop <= _LONGEST + 1 for count in counts)
+            and 0 < prod(map(len, counts)) <= _MOST_SHAPES
             and sum(c[0] for c in counts) > 0
             and sum(c[-1] for c in counts) <= _LONGEST
         ):

@@ -77,7 +77,7 @@ class Run:
             return
 
         with store.transaction() as change:
-            refresh(database)
+            refresh(database, replacing=side.name)
             if values:
                 count = counted(sum(map(len, values)), side.node.lower())
                 change.describe(f"Measured {self._label()} on {count}.")
@@ -89,7 +89,7 @@ class Run:
                 side.derivation.left_out = all_left_out.write(change)
             others = [other for other in _sharing(change, side, names) if other is not side]
             self._take_over(change, side, others, is_over=left_out is not None)
-            refresh(database)
+            refresh(database, replacing=side.name)
 
     def _write(self, change: Transaction, values: list[pa.Table], left_out: LeftOut | None) -> Side:
         database, fresh = self.nodes.database, self.measure.derivation

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -80,6 +81,7 @@ class Judge:
         self._recordings: tuple[list[File], list[tuple[Any, ...]]] = [], []
         self._changed: dict[int, str] = {}
         self._changed_known_until = 0.0
+        self._is_holding_audio = False
 
     def outdated_rows(self, snapshot: Snapshot, side: Side) -> Ids:
         return self.verdict_on_side(snapshot, side).rows
@@ -98,12 +100,23 @@ class Judge:
     def changed_audio(self, snapshot: Snapshot) -> dict[int, str]:
         """Return the recordings whose files differ from what the store knows, with their paths."""
         rows, started = self._recording_rows(snapshot), time.monotonic()
-        if started >= self._changed_known_until:
+        if started >= self._changed_known_until and not self._is_holding_audio:
             self._changed = audio_states(snapshot, rows).changed
             # With thousands of files, look no more often than takes a tenth of the time.
             if (taken := time.monotonic() - started) > _SECONDS_WORTH_SAVING and len(rows) > 500:
                 self._changed_known_until = started + 10 * min(taken, 0.1)
         return self._changed
+
+    @contextmanager
+    def one_look(self, snapshot: Snapshot) -> Iterator[None]:
+        """Look at the audio files once for all the checks inside."""
+        with self._lock:
+            self.changed_audio(snapshot)
+            before, self._is_holding_audio = self._is_holding_audio, True
+            try:
+                yield
+            finally:
+                self._is_holding_audio = before
 
     def state_of(
         self, snapshot: Snapshot, paths: Iterable[str], *, has_audio: bool, all_hold: bool = False
@@ -155,7 +168,7 @@ class Judge:
         """Return the stored or remembered verdict if its files are the same, or else a new one."""
         stored = Verdict(derivation.paths, derivation.checked, derivation.is_outdated)
         has_audio = derivation.audio is not None
-        with self._lock, self._database.store.reading(snapshot):
+        with self.one_look(snapshot), self._database.store.reading(snapshot):
             if key in self._under_way:  # it reads itself, by way of another result
                 return Verdict()
             self._under_way.add(key)
@@ -224,7 +237,7 @@ class Judge:
         if (files := snapshot.files("Recording")) != self._recordings[0]:
             sql = f"SELECT {', '.join(STAMPED)} FROM {scan(snapshot, 'Recording')}"
             self._recordings = list(files), self._database.rows(Query(sql))
-            self._changed_known_until = 0.0
+            self._changed_known_until, self._is_holding_audio = 0.0, False
         return self._recordings[1]
 
 

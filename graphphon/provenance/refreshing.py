@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from graphphon.errors import counted
+from graphphon.errors import counted, listing
 from graphphon.provenance.judge import Verdict, judge_of
 from graphphon.provenance.members import write_members
 from graphphon.provenance.reading import read
@@ -25,12 +25,16 @@ from graphphon.store.transaction import Transaction
 log = logging.getLogger(__name__)
 
 
-def refresh(database: Database) -> None:
-    """Drop the values that no longer hold, and record that the rest were checked."""
+def refresh(database: Database, *, replacing: str = "") -> None:
+    """Drop the values that no longer hold, and record that the rest were checked.
+
+    Args:
+        replacing: the measure that is being stored. Its old values go without a word.
+    """
     judge, store = judge_of(database), database.store
     if judge.changed_audio(store.snapshot()):  # the original may yet be put back
         return
-    with store.transaction() as change:
+    with store.transaction() as change, judge.one_look(change):
         verdicts: list[tuple[Derivation, Verdict]] = []
         for name, result in change.manifest.results.items():
             verdicts.append((result.derivation, judge.verdict_on_model(change, name)))
@@ -42,11 +46,8 @@ def refresh(database: Database) -> None:
         for side, verdict in sides:
             if len(verdict.rows):
                 drop_rows(change, side, verdict.rows)
-                nodes = counted(len(verdict.rows), side.node.lower())
-                log.warning(
-                    "Dropped %s of %s, as what it was made from has changed.", side.name, nodes
-                )
-                change.describe(f"Dropped outdated {side.name} of {nodes}.")
+                if side.name != replacing:
+                    _announce(change, side, len(verdict.rows))
             if side.derivation and verdict.checked:
                 verdicts.append((side.derivation, verdict))
         for derivation, verdict in verdicts:
@@ -54,6 +55,14 @@ def refresh(database: Database) -> None:
             derivation.checked = judge.state_of(
                 change, verdict.paths, has_audio=derivation.audio is not None, all_hold=True
             )
+
+
+def _announce(change: Transaction, side: Side, count: int) -> None:
+    # A measure that only serves others has no path that a user could miss.
+    if paths := [name for name in side.columns if not name.startswith("_")]:
+        what = f"{listing(paths, most=4)} of {counted(count, side.node.lower())}"
+        log.warning("Dropped %s: what that was made from has changed.", what)
+        change.describe(f"Dropped the outdated {what}.")
 
 
 def drop_rows(change: Transaction, side: Side, ids: Ids) -> None:

@@ -20,6 +20,8 @@ class Context:
     """Take a path that the corpus never fills as missing, and not as an error."""
     query: Query = field(default_factory=Query)
     aliases: Iterator[str] = field(default_factory=lambda: (f"t{n}" for n in count()))
+    _known: dict[object, str] = field(default_factory=dict)
+    """SQL that took a check to write, since one query may name a thing many times."""
 
     def table(self, name: str) -> str:
         """Return SQL for a table's rows."""
@@ -30,6 +32,11 @@ class Context:
 
     def landmarks(self, kinds: tuple[str, ...]) -> str:
         """Return SQL for the landmarks. Detected ones of these kinds have no time if outdated."""
+        if kinds not in self._known:
+            self._known[kinds] = self._landmarks(kinds)
+        return self._known[kinds]
+
+    def _landmarks(self, kinds: tuple[str, ...]) -> str:
         self.query.paths.add("Landmark")
         rows, outdated = scan(self.snapshot, "Landmark"), []
         for kind in kinds:
@@ -53,9 +60,12 @@ class Context:
         latest = next((side.derivation for side in shown if side.kind == "measure"), None)
         if passed_over and latest and latest.hides_others:
             self._tell(mixed_settings([passed_over[0].column_named(name) or name]))
-        return [(side, self.side(side)) for side in shown]
+        for side in shown:
+            if id(side) not in self._known:
+                self._known[id(side)] = self._side(side)
+        return [(side, self._known[id(side)]) for side in shown]
 
-    def side(self, side: Side) -> str:
+    def _side(self, side: Side) -> str:
         rows, judge = scan(self.snapshot, side), self.database.judge
         result = self.snapshot.manifest.results.get(side.name) if side.kind == "result" else None
         if result and judge.is_outdated(self.snapshot, side.name):

@@ -138,3 +138,8 @@ def test_wrong_parameters_and_columns_are_errors_too(corpus):
 
 def sql_of(selection, columns):
     return selection.explain(columns).partition("\n\n")[0]
+
+
+def test_a_wildcard_beyond_any_integer_is_refused(study):
+    with pytest.raises(gp.QueryError, match="a sequence may have"):
+        study.sequences("phone = 'T'", "*{0,99999999999999999999}")
