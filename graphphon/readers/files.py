@@ -29,6 +29,14 @@ def read_bytes(path: str) -> bytes:
         raise InputError(f"it cannot be read: {error.strerror}.") from None
 
 
+def check_name(path: str) -> None:
+    """Refuse a path that cannot be stored, such as a Latin-1 name from an old zip file."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"the path {os.fsencode(path)!r} is not in UTF-8. Rename it.") from None
+
+
 def content_hash(parts: Iterable[bytes]) -> str:
     return xxh3_128_hexdigest(b"\0".join(parts))
 

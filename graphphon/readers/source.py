@@ -8,7 +8,7 @@ import pandas as pd
 from graphphon.errors import InputError, listing, suggestion
 from graphphon.phones.phone_set import PhoneSet
 from graphphon.readers.cells import SHEET_EXTENSIONS, TABLE_EXTENSIONS
-from graphphon.readers.files import is_within, split_name, walk
+from graphphon.readers.files import check_name, is_within, split_name, walk
 from graphphon.readers.layout import FORMAT_OF, FORMATS, find_layout
 from graphphon.readers.options import ReadingOptions
 from graphphon.readers.pairing import AUDIO_EXTENSIONS, files_in
@@ -32,6 +32,7 @@ def read_source(
     _check(options)
     if isinstance(source, pd.DataFrame):
         return read_token_table(source, options)
+    check_name(source)
     if not os.path.exists(source):
         raise InputError(f"{source} does not exist.")
     if not os.path.isdir(source):

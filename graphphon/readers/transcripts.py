@@ -12,7 +12,7 @@ from xxhash import xxh3_128_hexdigest
 from graphphon.errors import InputError, listing
 from graphphon.parallel.executor import spread
 from graphphon.parallel.progress import progress
-from graphphon.readers.files import content_hash, read_bytes
+from graphphon.readers.files import check_name, content_hash, read_bytes
 from graphphon.readers.layout import Entry, Layout
 from graphphon.readers.notes import Notes
 from graphphon.readers.options import ReadingOptions
@@ -156,6 +156,9 @@ def _batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
 
 
 def _load(file: _File) -> None:
+    check_name(file.entry.path)
+    if file.entry.audio:
+        check_name(file.entry.audio.path)
     file.contents = [read_bytes(part) if part else b"" for part in file.entry.parts]
 
 

@@ -1,3 +1,7 @@
+import shutil
+from pathlib import Path
+
+import pyarrow as pa
 import pytest
 
 import graphphon as gp
@@ -104,3 +108,20 @@ def test_a_dictionary_that_matches_no_word_is_an_error(tmp_path):
     dictionary = write(tmp_path / "d.txt", "tea,T IY1\nkey,K IY1")
     with pytest.raises(gp.InputError, match=r"no word of the corpus.*'tea,t'"):
         imported(tmp_path, {"x.TextGrid": spoken(ENGLISH)}, dictionary=dictionary)
+
+
+def test_a_store_of_format_1_keeps_its_phones_and_its_folded_words(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "store/format1", tmp_path / "old")
+    corpus = gp.open(folder / "study.gp")
+    with corpus.store.transaction() as change:  # as that version stored Maße
+        words = change.read("Word").to_pylist()
+        words[0]["text"] = "masse"
+        change.replace("Word", pa.Table.from_pylist(words))
+    own = corpus.tokens("talker <> 'bob'")
+    before = own.table("id, word, phone, phone.ipa, stress")
+
+    write(tmp_path / "other/bob/y.TextGrid", spoken(SAMPA))
+    gp.import_corpus(tmp_path / "other", corpus.path)
+    corpus.restructure(pause=1)
+    assert own.table("id, word, phone, phone.ipa, stress").equals(before)
+    assert column(corpus.nodes("Word", "text = 'Maße'"), "text") == ["masse"]

@@ -1,5 +1,7 @@
 """Files as other programs write them: ELAN's links, VOT tools' grids and old encodings."""
 
+import sys
+
 import pytest
 
 import graphphon as gp
@@ -106,6 +108,12 @@ def test_an_encoding_can_be_named_and_leaves_unicode_alone(word, encoding, paddi
 def test_utf16_needs_no_byte_order_mark(encoding, word):
     text = grid_bytes(spoken(f"{word}:a")).decode()
     assert decode(text.encode(encoding)) == (text, None)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_a_name_that_is_not_unicode_is_refused_with_its_cause(tmp_path):
+    with pytest.raises(gp.InputError, match="is not in UTF-8"):
+        imported(tmp_path, {"Zo\udceb/x.TextGrid": TIERS})
 
 
 def test_a_file_that_is_not_unicode_is_named(tmp_path):
