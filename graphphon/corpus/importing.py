@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -76,6 +77,11 @@ def import_corpus(
 
     >>> corpus = gp.import_corpus("aligned", "study.gp", phone_tier=["narrow", "phones"])
     """
+    from graphphon.readers.transcripts import start_helpers
+
+    if isinstance(source, str | os.PathLike) and os.path.isdir(source):
+        start_helpers(os.fspath(source))
+
     from graphphon.editing.importing.run import run_import
 
     reading = {

@@ -88,12 +88,12 @@ def features_in(alphabet: str, symbol: str) -> Features | None:
 def features_of(symbol: str, alphabet: str) -> Features | None:
     """Return a symbol's features in an alphabet, or those of a stray that can mean one thing only.
 
-    Such a stray is a letter of the IPA that no other alphabet has, or ARPAbet in the other case.
+    Such a stray is a plain vowel, a letter that only the IPA has, or ARPAbet in the other case.
     """
     if found := features_in(alphabet, symbol):
         return found
-    if not symbol.isascii():
+    if not symbol.isascii() or symbol in ("a", "e", "i", "o", "u"):
         return features_in("ipa", symbol)
-    if alphabet in ("arpabet", "timit"):
+    if alphabet in ("arpabet", "timit") and symbol not in ("y", "q"):
         return features_in("timit", symbol.lower())
     return None

@@ -26,6 +26,7 @@ _LOOSE_FORMS = (
     r"(?P<tier>%s) ?[(\[](?P<talker>.+)[)\]]",
     r"(?P<talker>.+?)[-_ :./]+(?P<tier>%s)",
 )
+_CODE = re.compile(r"[A-Z]{1,2}|[A-Za-z]+\d+")
 _NOBODY = re.compile(
     r"mfa|maus|fave|auto|manual|hand|aligned|corrected|target|actual|ipa|sampa|arpa|kan|tier",
     re.IGNORECASE,
@@ -122,9 +123,12 @@ def _speech_roles(meanings: list[Meaning]) -> Counter[tuple[str | None, str | No
 def _are_talkers_tiers(
     loose: list[Meaning], headings: tuple[Heading, ...], given: dict[str, str | None]
 ) -> bool:
-    """Say whether names such as `A_words` bear each other out. One alone could be `word_class`."""
-    has_participants = any(heading.talker for heading in headings)
-    return len(_speech_roles(loose)) > 1 or has_participants or any(given.values())
+    """Say whether names such as `A_words` are talkers', unlike `words-pos`."""
+    if any(heading.talker for heading in headings) or given["word"] or given["phone"]:
+        return True
+    n_roles = Counter(talker for talker, _ in _speech_roles(loose))
+    are_codes = all(_CODE.fullmatch(talker or "") for talker in n_roles)
+    return 2 in n_roles.values() or (len(n_roles) > 1 and are_codes)
 
 
 def _is_nobody(row: Meaning) -> bool:

@@ -3,16 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
 from graphphon.errors import InputError, listing
 from graphphon.parallel.executor import spread
+from graphphon.parallel.garbage import seldom_collecting
+from graphphon.parallel.processes import process_map
 from graphphon.parallel.progress import progress
-from graphphon.readers.files import check_name, content_hash, read_bytes
+from graphphon.readers.files import check_name, content_hash, read_bytes, walk
 from graphphon.readers.layout import Entry, Layout
 from graphphon.readers.notes import Notes
 from graphphon.readers.options import ReadingOptions
@@ -24,6 +28,7 @@ from graphphon.readers.tier_names import ROLES, UnrecognisedTiersError, is_named
 
 _MOST_FILES_AT_ONCE = 100
 _BYTES_AT_ONCE = 1 << 20
+_FILES_WORTH_HELPERS = 4_000
 _SPEECH = ("word", "phone")
 
 _Job = tuple[Sequence[Entry], ReadingOptions, Sequence[object]]
@@ -82,6 +87,13 @@ class _File:
     parsed: Parsed = field(default_factory=lambda: Parsed([]))
 
 
+def start_helpers(folder: str) -> None:
+    """Start the other processes for a large folder now, while this one still loads libraries."""
+    with suppress(InputError):  # reported when the folder is read
+        if any(islice(walk(folder), _FILES_WORTH_HELPERS, None)):
+            list(process_map(_recalled, []))
+
+
 def read_transcripts(
     layout: Layout,
     options: ReadingOptions,
@@ -110,6 +122,7 @@ def read_transcripts(
     return found
 
 
+@seldom_collecting()
 def _recalled(staging: Staging, job: _Job) -> Transcripts:
     entries, options, known = job
     paths = (p for e in entries for p in (*e.parts, e.audio and e.audio.path) if p)

@@ -109,7 +109,7 @@ def test_a_tier_that_is_only_named_after_words_is_nobodys():
         ("phones", None, "phone"),
     ]
     with pytest.raises(gp.InputError, match="no tier is named like"):
-        meanings(["word_class"])
+        meanings(["word_class", "word_gloss"])
 
 
 def test_the_first_of_several_tier_names_that_a_file_has_is_taken():

@@ -23,6 +23,7 @@ from graphphon.editing.importing.withdrawing import undo_advice
 from graphphon.enrich.syllables import Phonotactics
 from graphphon.errors import InputError, StoreError, counted, listing
 from graphphon.export.textgrid import EXPORTED
+from graphphon.parallel.garbage import seldom_collecting
 from graphphon.provenance.audio import accept_changed_audio
 from graphphon.readers.dictionary import read_dictionary
 from graphphon.readers.files import check_encoding, split_name
@@ -39,6 +40,7 @@ from graphphon.store.transaction import Transaction
 log = logging.getLogger(__name__)
 
 
+@seldom_collecting()
 def run_import(
     store: Store,
     source: str | os.PathLike[str] | pd.DataFrame,
