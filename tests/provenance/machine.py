@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -86,16 +87,19 @@ class Study(RuleBasedStateMachine):
 
     @property
     def source(self):
-        return self.home / "corpus"
+        return self.home / self.world.named("corpus")
 
     def add(self, name):
         self.world.grids[name] = copy.deepcopy(sample_grid(name)[0])
         self.gains[name] = 1.0
-        write_audio(self.source, name)
-        self.world.write_grids(self.source)
+        self.write_audio(name)
+        self.world.write_grids(self.home)
+
+    def write_audio(self, name):
+        write_audio(self.world.path_of(self.home, name, ".wav"), name, self.gains[name])
 
     def import_again(self, **options):
-        self.world.write_grids(self.source)
+        self.world.write_grids(self.home)
         gp.import_corpus(self.source, self.corpus.path, **options)
 
     def token_at(self, place, tokens=None):
@@ -121,6 +125,45 @@ class Study(RuleBasedStateMachine):
         self.add(name := next(name for name in RECORDINGS if name not in self.world.grids))
         self.import_again()
         self.check("import", touched=self.keys_of(name))
+
+    @rule(place=places, what=st.sampled_from(["recording", "talker", "corpus"]))
+    def rename(self, place, what):
+        key = self.token_at(place).key
+        name = {"recording": key[:6], "talker": key[:3], "corpus": "corpus"}[what]
+        self.world.endings[name] = "" if self.world.endings.get(name) else "b"
+        self.import_again()
+        self.check(f"rename {what}", regrouped=self.keys_of(name) if what == "talker" else ())
+
+    @rule(place=places, subfolder=st.sampled_from(["", "session2"]))
+    def move_a_file(self, place, subfolder):
+        self.world.subfolders[self.token_at(place).key[:6]] = subfolder
+        self.import_again()
+        self.check("move")
+
+    def spare_recordings(self):
+        """Return those without which every talker and every subset is still there."""
+        talkers = Counter(name[:3] for name in self.world.grids)
+        needed = {self.anchor[:6], *self.world.noisy}
+        return [name for name in self.world.grids if talkers[name[:3]] > 1 and name not in needed]
+
+    @precondition(spare_recordings)
+    @rule(place=places, by_name=st.booleans())
+    def delete_a_file(self, place, by_name):
+        world, spare = self.world, self.spare_recordings()
+        name = spare[place % len(spare)]
+        keys = {token.key for token in world.grids.pop(name)}
+        world.write_grids(self.home)
+        delete = partial(self.corpus.remove, world.named(name)) if by_name else self.import_again
+        has_work = bool(keys & {*world.excluded, *world.notes, *world.corrections})
+        if has_work:
+            with pytest.raises(gp.StoreError, match=f"in {name}"):
+                delete()
+        delete(replace=has_work)
+        world.excluded -= keys
+        for key in keys:
+            world.notes.pop(key, None)
+            world.corrections.pop(key, None)
+        self.check("delete", regrouped=self.keys_of(name[:3]))
 
     @rule(place=places, shift=st.sampled_from([-0.004, 0.001, 0.003]))
     def move_an_edge(self, place, shift):
@@ -152,7 +195,7 @@ class Study(RuleBasedStateMachine):
     def edit_audio(self, place, gain):
         name = self.token_at(place).key[:6]
         is_change, self.gains[name] = self.gains[name] != gain, gain
-        write_audio(self.source, name, gain)
+        self.write_audio(name)
         self.check("audio", touched=self.keys_of(name) if is_change else set())
 
     @rule(talker=st.sampled_from(TALKERS))
@@ -199,7 +242,7 @@ class Study(RuleBasedStateMachine):
 
     @rule(talker=st.sampled_from(TALKERS))
     def detect(self, talker):
-        stops = self.corpus.tokens(STOPS).where("talker = $t", t=talker)
+        stops = self.corpus.tokens(STOPS).where("talker = $t", t=self.world.named(talker))
         stops.detect_landmarks()
         self.check("detect", complete=dict.fromkeys(["AC", "A", "V", "vot"], stops))
 
@@ -211,7 +254,7 @@ class Study(RuleBasedStateMachine):
     def measure(self, path, setting, talker):
         is_other = self.world.settings.get(path) != setting
         self.world.settings[path] = setting
-        tokens = self.corpus.tokens("talker LIKE $t", t=talker)
+        tokens = self.corpus.tokens("talker LIKE $t", t=self.world.named(talker))
         if path == "centroid":
             tokens.where(STOPS).detect_landmarks()
         self.world.measure(tokens, path)
@@ -244,7 +287,10 @@ class Study(RuleBasedStateMachine):
         commit, world, gains, self.shown, self.fresh_models = self.past[place % len(self.past)]
         self.corpus.revert(commit)
         self.world = world.copy()
-        self.world.write_grids(self.source)
+        self.world.write_grids(self.home)
+        for name in world.grids:
+            if not world.path_of(self.home, name, ".wav").exists():
+                self.write_audio(name)
         edited = (name for name in world.grids if gains[name] != self.gains[name])
         self.check("revert", touched=self.keys_of(*edited))
 
@@ -327,7 +373,7 @@ class Study(RuleBasedStateMachine):
             if self.built:
                 shutil.rmtree(self.built.path.parent)
             self.built_from, self.refitted = (self.world.copy(), dict(self.gains)), {}
-            self.built = self.world.build(self.source, self.scratch)
+            self.built = self.world.build(self.home, self.scratch)
             self.right = self.world.table(self.built, *DERIVED, *USERS_OWN)
         return self.right
 

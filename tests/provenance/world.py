@@ -50,6 +50,17 @@ class World:
     corrections: dict[str, float] = field(default_factory=dict)
     settings: dict[str, int] = field(default_factory=dict)
     """Which of its settings each path was last measured with."""
+    endings: dict[str, str] = field(default_factory=dict)
+    """What was added to the name of a recording, a talker or `corpus`, to rename it."""
+    subfolders: dict[str, str] = field(default_factory=dict)
+    """Where a recording was moved to, within its talker's folder."""
+
+    def named(self, name):
+        return name + self.endings.get(name, "")
+
+    def path_of(self, home, name, suffix):
+        folder = home / self.named("corpus") / self.named(name[:3]) / self.subfolders.get(name, "")
+        return folder / f"{self.named(name)}{suffix}"
 
     def copy(self):
         return copy.deepcopy(self)
@@ -57,21 +68,26 @@ class World:
     def tokens(self):
         return [token for tokens in self.grids.values() for token in tokens]
 
-    def write_grids(self, folder):
-        for path in folder.rglob("*.TextGrid"):
-            if path.stem not in self.grids:
+    def write_grids(self, home):
+        """Write the grids, and move the audio to where they are."""
+        for path in list(home.glob("corpus*/**/*.*")):
+            name = path.stem[:6]
+            if name not in self.grids:
                 path.unlink()
+            elif path != (place := self.path_of(home, name, path.suffix)):
+                place.parent.mkdir(parents=True, exist_ok=True)
+                path.rename(place)
         for name, tokens in self.grids.items():
             words = []
             for word, text in enumerate(sample_grid(name)[1]):
                 own = [token for token in tokens if token.word == word]
                 words.append((own[0].start, own[-1].end, text))
             phones = [(token.start, token.end, token.label) for token in tokens]
-            write(folder / name[:3] / f"{name}.TextGrid", {"words": words, "phones": phones})
+            write(self.path_of(home, name, ".TextGrid"), {"words": words, "phones": phones})
 
     def table(self, corpus, *paths):
         """Return `id` and some paths by each token's key, null where the store has no such path."""
-        keys = {(name, t.start): t.key for name, tokens in self.grids.items() for t in tokens}
+        keys = {(self.named(t.key[:6]), t.start): t.key for t in self.tokens()}
         known = {name for names in corpus.info()["properties"].values() for name in names}
         known |= {"AC", "A", "V", "vot", "id"}
         asked = [path for path in paths if path.rpartition(".")[2] in known]
@@ -85,7 +101,9 @@ class World:
         return corpus.tokens("id IN $ids", ids=self.table(corpus).id[sorted(keys)])
 
     def annotate_talkers(self, corpus):
-        cohorts = pd.DataFrame(self.cohorts.items(), columns=["talker", "cohort"])
+        cohorts = pd.DataFrame(
+            {"talker": map(self.named, self.cohorts), "cohort": self.cohorts.values()}
+        )
         corpus.annotate("Talker", cohorts, replace=True)
 
     def annotate_tokens(self, corpus):
@@ -94,14 +112,16 @@ class World:
         corpus.annotate("Token", notes, replace=True)
 
     def save_utterances(self, corpus):
-        corpus.nodes("Utterance", "recording IN $names", names=sorted(self.noisy)).save("noisy")
+        corpus.nodes("Utterance", "recording IN $names", names=[*map(self.named, self.noisy)]).save(
+            "noisy"
+        )
 
     def correct(self, corpus, keys, scratch):
         """Put some stops' voicing onsets where `corrections` has them, as a user does in Praat."""
         folder = scratch / uuid.uuid4().hex
         self.select(corpus, keys).export(folder, "textgrid")
         for path in folder.rglob("*.TextGrid"):
-            own = {token.key for token in self.grids[path.stem]} & set(keys)
+            own = {token.key for token in self.grids[path.stem[:6]]} & set(keys)
             tiers = {}
             for tier in parse_textgrid(path.read_bytes()).tiers:
                 times = [tier.starts] if tier.is_points else [tier.starts, tier.ends]
@@ -115,13 +135,14 @@ class World:
         condition, name, tuning, settings = MEASURES[path]
         selection.where(condition).measure(name, **tuning, **settings[self.settings[path]])
 
-    def build(self, audio, scratch):
+    def build(self, home, scratch):
         """Return a new store with every decision made once, and everything measured."""
         folder = scratch / uuid.uuid4().hex
-        self.write_grids(folder / "corpus")
+        self.write_grids(folder)
         for name in self.grids:
-            shutil.copy(audio / name[:3] / f"{name}.wav", folder / "corpus" / name[:3])
-        corpus = gp.import_corpus(folder / "corpus", folder / "study.gp", pause=self.pause)
+            shutil.copy(self.path_of(home, name, ".wav"), self.path_of(folder, name, ".wav"))
+        source = folder / self.named("corpus")
+        corpus = gp.import_corpus(source, folder / "study.gp", pause=self.pause)
         with corpus.store.atomic():
             self.annotate_talkers(corpus)
             self.select(corpus, self.excluded).save("excluded")
@@ -178,11 +199,11 @@ def sample_grid(name):
     return tokens, [word[2] for word in words]
 
 
-def write_audio(folder, name, gain=1.0):
+def write_audio(path, name, gain=1.0):
     """Write a sample recording with its second half scaled. Its size stays the same."""
     samples, rate = soundfile.read(SAMPLE / name[:3] / f"{name}.wav")
     samples[len(samples) // 2 :] *= gain
-    write(folder / name[:3] / f"{name}.wav", samples, samplerate=rate)
+    write(path, samples, samplerate=rate)
 
 
 def _grid_text(tiers):

@@ -73,6 +73,8 @@ def mirror_transcripts(
     for file, key, phone_set, has_any in zip(found.files, ids, phone_sets, has_phones, strict=True):
         if key and catalog.sources[key]["path"] != file.path:
             found.notes.remark("file", "recognised under a new path", file.path)
+        elif key and catalog.sources[key]["content"] is None:
+            found.notes.remark("file", "stored by an earlier version, so read again", file.path)
         row = {"path": file.path, "digest": file.digest, "content": file.content}
         rows.append(row | {"phone_set": str(phone_set) if has_any else None})
     sources = catalog.register(rows, ids, change)
