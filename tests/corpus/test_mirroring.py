@@ -104,6 +104,17 @@ def test_renames_and_moves_carry_a_users_work_over(tmp_path, change, with_audio)
     assert outline(corpus) == outline(fresh(source, phone_tier="narrow"))
 
 
+def test_many_identical_files_that_are_renamed_each_keep_their_talker(tmp_path):
+    for number in range(50):
+        write(tmp_path / f"c/s{number % 2}/a{number}.TextGrid")
+    corpus = gp.import_corpus(tmp_path / "c", tmp_path / "s.gp")
+    before = corpus.tokens().table("id, talker")
+    for number in range(50):
+        rename(tmp_path / "c", f"s{number % 2}/a{number}", f"s{number % 2}/b{number}")
+    gp.import_corpus(tmp_path / "c", corpus.path)
+    assert corpus.tokens().table("id, talker").equals(before)
+
+
 def test_a_store_that_was_copied_elsewhere_knows_its_source_and_options(corpus, tmp_path):
     copy = shutil.copytree(corpus.path, tmp_path / "else/where/s.gp")
     again = gp.import_corpus(tmp_path / "c", copy)

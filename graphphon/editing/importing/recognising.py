@@ -5,8 +5,9 @@ moved with others that are known.
 """
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import NamedTuple
 
 import pandas as pd
@@ -20,7 +21,16 @@ from graphphon.store.ids import among
 _INTERVAL = ["label", "start_time", "end_time"]
 # The share of a stored file's intervals that another must have: more, if the first is still there.
 _SHARE_OF_A_MOVED_FILE, _SHARE_OF_A_COPY = 0.5, 0.8
-_MOST_FILES_WITH_A_TELLING_INTERVAL = 20
+_MOST_LOOK_ALIKES = 20
+# What a file may share with a stored one, from its path and its audio's fingerprint.
+_TRAITS: list[Callable[[str | None, str | None], str | None]] = [
+    lambda path, audio: path,
+    lambda path, audio: _tail(path, 2),
+    lambda path, audio: audio or path,
+    lambda path, audio: _name(path),
+    lambda path, audio: os.path.dirname(_tail(path, 2)),
+    lambda path, audio: None,
+]
 
 
 class Recognised(NamedTuple):
@@ -87,20 +97,20 @@ class _Matcher:
         self.is_a_copy = len(twins) > 1
 
     def by_content(self) -> None:
-        by_content = defaultdict(list)
-        for key in sorted(self.free):
-            by_content[self.sources[key]["content"]].append(key)
-        # Files made from one template are alike, so namesakes pair off first.
-        for n_parts in (0, 2, 1):
-            by_name = defaultdict(list)
+        # Files made from one template are alike, so those with most else in common pair off first.
+        for trait in _TRAITS:
+            alike: dict[tuple[str, str | None], deque[int]] = defaultdict(deque)
             for key in sorted(self.free - self.taken):
                 row = self.sources[key]
-                by_name[row["content"], _tail(row["path"], n_parts)].append(key)
+                alike[row["content"], trait(row["path"], self.fingerprints.get(key))].append(key)
             for at in self._open():
                 file = self.files[at]
-                self._take_first(at, by_name.get((file.content, _tail(file.path, n_parts)), []))
-        for at in self._open():
-            self._take_first(at, by_content.get(self.files[at].content, []))
+                keys = alike[file.content, trait(file.path, self._fingerprint(at))]
+                for key in list(islice(keys, _MOST_LOOK_ALIKES)):
+                    if self._can_be(at, key):
+                        self._take(at, key)
+                        keys.remove(key)
+                        break
 
     def by_path(self) -> None:
         keys = {self.sources[key]["path"]: key for key in self.free - self.taken}
@@ -135,7 +145,7 @@ class _Matcher:
         new = intervals.loc[intervals["file"].isin(self._open()), ["file", *_INTERVAL]]
         new = new.astype({"label": "str"}).round(6).drop_duplicates()
         n_holders = new.groupby(_INTERVAL)["file"].transform("size")
-        shared = new[n_holders <= _MOST_FILES_WITH_A_TELLING_INTERVAL].merge(old)
+        shared = new[n_holders <= _MOST_LOOK_ALIKES].merge(old)
         sizes = old["source_id"].value_counts().to_dict()
 
         pairs = []
@@ -146,8 +156,8 @@ class _Matcher:
                 likeness = sum(_tail(old_path, n) == _tail(new_path, n) for n in (1, 2))
                 pairs.append((-share, -likeness, at, key))
         for _, _, at, key in sorted(pairs):
-            if self.ids[at] is None:
-                self._take_first(at, [key])
+            if self.ids[at] is None and key not in self.taken and self._can_be(at, key):
+                self._take(at, key)
 
     def by_company(self) -> None:
         """Match rewritten files, in a folder whose other files are known to have moved."""
@@ -199,16 +209,6 @@ class _Matcher:
         self.ids[at] = key
         self.taken.add(key)
 
-    def _take_first(self, at: int, keys: list[int]) -> None:
-        """Take the first of some look-alikes that can be this file. Drops it from the list."""
-        for key in keys[:_MOST_FILES_WITH_A_TELLING_INTERVAL]:
-            if key in self.taken:
-                keys.remove(key)
-            elif self._can_be(at, key):
-                self._take(at, key)
-                keys.remove(key)
-                return
-
     def _can_be(self, at: int, key: int) -> bool:
         file, row = self.files[at], self.sources[key]
         if row["path"] == file.path:
@@ -229,5 +229,4 @@ def _name(path: str | None) -> str:
 
 
 def _tail(path: str | None, n_parts: int) -> str:
-    """Return the last parts of a path, or all of it for 0."""
     return os.sep.join((path or "").split(os.sep)[-n_parts:])
