@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 import graphphon as gp
-from benchmarks.timing import best_of, compare, peak_megabytes, report
+from benchmarks.timing import best_of, compare
 from graphphon.synthesis.inventory import zipf_choice
 
 
@@ -23,8 +23,8 @@ def synthetic_tokens(n, n_talkers, seed):
     return np.exp(patterns, out=patterns), talkers, words
 
 
-def fit(patterns, talkers, words):
-    return gp.AlignedEigenmap().fit(patterns, talkers=talkers, words=words)
+def fit(patterns, talkers, words, method="smooth"):
+    return gp.AlignedEigenmap(method=method).fit(patterns, talkers=talkers, words=words)
 
 
 def finished_matrix(patterns, talkers, words):
@@ -68,16 +68,7 @@ def run(seed, scratch):
             for name in ("lobpcg", "amg")
         }
     fastest = min(solvers, key=solvers.get)
-    ours = best_of(lambda: fit(*tokens), 4)
-    compare(
-        "Whole fit, 20,000 tokens", ours, f"scikit-learn, {fastest}", solvers[fastest], "8× faster"
-    )
-
-    for n_talkers in (50, 250):
-        call = f"fit(*synthetic_tokens(100_000, {n_talkers}, {seed}))"
-        code = f"from benchmarks.eigenmap import *; {call}"
-        report(
-            f"Fit, 100,000 tokens, {n_talkers} talkers",
-            f"{peak_megabytes(code):,.0f} MB",
-            "1,500 MB",
-        )
+    for method, target in (("smooth", "10× faster"), ("poster", "")):
+        ours = best_of(lambda method=method: fit(*tokens, method), 4)
+        what = f"Whole {method} fit, 20,000 tokens"
+        compare(what, ours, f"scikit-learn, {fastest}", solvers[fastest], target)

@@ -8,7 +8,7 @@ import pandas as pd
 import graphphon as gp
 from benchmarks import eigenmap, exemplar
 from benchmarks.corpora import write_speech
-from benchmarks.timing import best_of, compare, fresh, report
+from benchmarks.timing import best_of, compare, fresh, python, report
 from graphphon.synthesis.inventory import zipf_choice
 
 _VIEW = """() => {
@@ -23,22 +23,22 @@ _VIEW = """() => {
 }"""
 
 
-def a_million(seed):
-    figures = {}
-    for n in (100_000, 1_000_000):
-        before = (
-            "from benchmarks.eigenmap import *; import graphphon.eigenmap.packed;"
-            "fit(*synthetic_tokens(500, 5, 0));"
-            f"tokens = synthetic_tokens({n}, {n // 1000}, {seed})"
-        )
-        figures[n] = fresh("fit(*tokens)", before)
-    (small, _), (large, peak) = figures.values()
-    compare("Fit, a million tokens, 1,000 talkers", large, "100,000 tokens", small, "15× as long")
-    report("Its memory, with the caller's patterns", f"{peak:,.0f} MB", "8,000 MB")
+def a_million(seed, n=1_000_000):
+    before = (
+        "from benchmarks.eigenmap import *; import graphphon.eigenmap.packed;"
+        "fit(*synthetic_tokens(500, 5, 0));"
+        f"tokens = synthetic_tokens({n}, {n // 1000}, {seed})"
+    )
+    smooth, peak = fresh("fit(*tokens)", before)
+    poster, _ = fresh("fit(*tokens, 'poster')", before)
+    what = f"Smooth fit, {n:,} tokens, {n // 1000:,} talkers"
+    compare(what, smooth, "the poster's method", poster, "6× faster")
+    features = n * 361 * 4 / 1e6
+    report("Its peak memory beyond the features", f"{peak - features:,.0f} MB", "1,500 MB")
 
 
 def agreement(name, patterns, talkers, words):
-    models = (gp.AlignedEigenmap(memory_budget=budget) for budget in (np.inf, 0.1))
+    models = (gp.AlignedEigenmap(method="poster", memory_budget=budget) for budget in (np.inf, 0.1))
     exact, sparse = (model.fit(patterns, talkers=talkers, words=words) for model in models)
     first, second = (np.linalg.qr(m.embedding_ - m.embedding_.mean(0))[0] for m in (exact, sparse))
     least = np.linalg.svd(first.T @ second)[1].min()
@@ -50,7 +50,7 @@ def stored_stops(scratch, seed, n=100_000):
     """Return a corpus of 100 talkers and Zipf words, whose sounds are near synthetic bursts."""
     rng, speech = np.random.default_rng(seed), write_speech(scratch / "speech", copies=1, seed=seed)
     marked = gp.import_corpus(speech, scratch / "marked.gp", vot_tier="vot")
-    bursts = marked.tokens("AC > 0").table("phone, recording.audio AS audio, AC")
+    bursts = marked.tokens("AC > 0").table("phone, recording.audio AS audio, AC, A")
     bursts["audio"] = [str(marked.path / path) for path in bursts.audio]
     words, kinds = zipf_choice(n // 10, n, rng), list(bursts.groupby("phone").indices.values())
     rows = bursts.iloc[[rng.choice(kinds[word % len(kinds)]) for word in words]]
@@ -58,14 +58,20 @@ def stored_stops(scratch, seed, n=100_000):
     return gp.import_corpus(rows.assign(word=words), scratch / "stops.gp")
 
 
+def from_audio(corpus, scratch):
+    """Time the command in a fresh process, each method on its own copy of an unmeasured store."""
+    seconds = {}
+    for method in ("smooth", "poster"):
+        store = shutil.copytree(corpus.path, scratch / f"{method}.gp")
+        command = "embed", store, "--train", "true", "--method", method, "--name", "stops"
+        seconds[method] = best_of(lambda own=command: python("-m", "graphphon", *own), 1)
+    what = f"`embed` from audio, {len(corpus.tokens()):,} stops, measured, fitted and saved"
+    compare(what, seconds["smooth"], "the poster's method", seconds["poster"])
+
+
 def through_the_store(scratch, seed):
-    tokens = stored_stops(scratch, seed).tokens()
-    graph = tokens.similarity_graph()
-    arrays = graph.linked.patterns, graph.linked.design.talkers, graph.linked.design.words
-    ours = best_of(lambda: tokens.similarity_graph().eigenmap().coordinates, 2)
-    theirs = best_of(lambda: eigenmap.fit(*arrays), 2)
-    compare("`embed`, 100,000 stored patterns", ours, "fit on arrays", theirs, "1.5× as long")
-    agreement("synthetic bursts", *arrays)
+    from_audio(stored_stops(scratch, seed), scratch)
+    tokens = gp.open(scratch / "smooth.gp").tokens()
     linked_view(tokens.sample(50_000), scratch)
 
     values, times = exemplar.synthetic_tokens(110_000, seed)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from graphphon.corpus.selection import Selection
     from graphphon.eigenmap.estimator import AlignedEigenmap
     from graphphon.exemplar.memory import ExemplarMemory
+    from graphphon.models.features.named import FeatureSet
     from graphphon.parallel.executor import cluster
     from graphphon.report.page import write_report
     from graphphon.studies.demo import demo_corpus
@@ -27,6 +28,7 @@ _HOMES = {
     "AlignedEigenmap": "eigenmap.estimator",
     "Corpus": "corpus.corpus",
     "ExemplarMemory": "exemplar.memory",
+    "FeatureSet": "models.features.named",
     "Selection": "corpus.selection",
     "align": "aligning.run",
     "cluster": "parallel.executor",
@@ -42,6 +44,7 @@ __all__ = [
     "AnalysisError",
     "Corpus",
     "ExemplarMemory",
+    "FeatureSet",
     "GraphphonError",
     "InputError",
     "QueryError",

@@ -23,9 +23,11 @@ if TYPE_CHECKING:
     from graphphon.corpus.corpus import Corpus
     from graphphon.corpus.memory import Memory
     from graphphon.corpus.similarity_graph import SimilarityGraph
+    from graphphon.eigenmap.model import Method
     from graphphon.export.graphs import PropertyGraph
     from graphphon.measures.measure import Measured
     from graphphon.measures.planning import Window
+    from graphphon.models.features.named import Features
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,32 +188,43 @@ class Selection:
     def similarity_graph(
         self,
         *,
-        mu: float = 1 / 6,
+        method: Method = "smooth",
+        features: Features | None = None,
+        mu: float | None = None,
         group_by: str = "talker",
         align_by: str | Sequence[str] = ("word", "slot"),
         window: Window = "auto",
         sample_rate: int | None = None,
-        features: str = "excitation",
         memory_budget: float = 3.5,
     ) -> SimilarityGraph:
-        """Link these tokens by their excitation patterns, measuring any that are missing.
+        """Link these tokens by talker and by word, measuring any features that are missing.
 
         Args:
+            method: "smooth" suits any corpus. "poster" is exactly that of Reidy et al.
+            features: "spectra", "excitation", "dynamic" or "neural"; a list of paths; a function
+                from `(samples, sample_rate)` to a vector; or a `FeatureSet`. The default is
+                "spectra", or "excitation" for the poster's method.
             mu: the weight of edges within a group, against 1 - mu for edges between groups.
-            group_by: the path whose tokens are all linked.
+                The default is 1/6, or 0.8 for neural features.
+            group_by: the path whose tokens are linked by their sound.
             align_by: the paths that tokens of two groups must share to be linked.
-            window: where patterns are taken; see `measure`.
+            window: where features are taken; see `measure`. "auto" goes by the kind of sound.
             sample_rate: to analyse at. By default the lowest among these tokens.
-            features: "excitation", or "dynamic" for patterns from the burst into the vowel.
-            memory_budget: the GB that edges may take. Beyond it, the eigenmap samples them.
+            memory_budget: for the poster's method, the GB of edges beyond which it samples them.
+
+        Returns:
+            The graph, to inspect, export or embed. docs/eigenmaps.md describes it.
+
+        >>> corpus.tokens("phone.is_vowel").similarity_graph().eigenmap().plot()
         """
         from graphphon.corpus.similarity_graph import SimilarityGraph
+        from graphphon.models.features.named import feature_set
         from graphphon.models.graph_nodes import Recipe
         from graphphon.models.token_graph import TokenGraph
 
-        recipe = Recipe(
-            mu, group_by, expressions_in(align_by), window, sample_rate, features, memory_budget
-        )
+        chosen = feature_set(features, method, window, sample_rate)
+        mu = chosen.usual_mu if mu is None else mu
+        recipe = Recipe(method, chosen, mu, group_by, expressions_in(align_by), memory_budget)
         return SimilarityGraph(self, TokenGraph(self._nodes.as_tokens(), recipe))
 
     def exemplar_memory(

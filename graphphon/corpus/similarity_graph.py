@@ -1,4 +1,4 @@
-"""The poster's graph over a selection of tokens."""
+"""The graph of talker and word edges over a selection of tokens."""
 
 from __future__ import annotations
 
@@ -31,9 +31,21 @@ class SimilarityGraph(Exportable):
         self.selection, self.linked = selection, linked
         self.tokens, self.left_out = linked.tokens, linked.origin.left_out
 
-    def eigenmap(self, n_components: int = 2) -> Space:
-        """Fit the Laplacian eigenmap. A graph in pieces is an error that says who is cut off."""
-        return Space(self.selection.corpus, self.linked.eigenmap(n_components))
+    def eigenmap(self, n_components: int = 2, *, sharpen: bool | None = None) -> Space:
+        """Return the eigenmap of this graph in `n_components` dimensions.
+
+        It warns of a dimension that is mostly talkers, one word or a few tokens. Under the
+        poster's method, a graph in pieces is an error that says who is cut off.
+
+        Args:
+            n_components: how many dimensions to keep.
+            sharpen: whether the smooth method solves again on its own coordinates, which draws
+                clusters tighter. It does by default, except on neural features. Turn it off to
+                study gradient differences.
+
+        >>> vowels.similarity_graph().eigenmap(8).diagnostics()
+        """
+        return Space(self.selection.corpus, self.linked.eigenmap(n_components, sharpen))
 
     def coverage(self) -> pd.DataFrame:
         """Return how often each talker (row) says each word and slot (column)."""
@@ -64,7 +76,7 @@ class SimilarityGraph(Exportable):
         return self.linked.edges(top_k)
 
     def to_scipy(self, top_k: int | None = None) -> sparse.csr_array:
-        """Return the symmetric weights W, with each token's own edge of weight mu."""
+        """Return the symmetric weights W. The poster's have each token's own edge, of weight mu."""
         return self.linked.to_scipy(top_k)
 
     def subgraph(self, top_k: int | None = None) -> PropertyGraph:
@@ -72,7 +84,7 @@ class SimilarityGraph(Exportable):
         return self.linked.subgraph(top_k)
 
     def plot_patterns(self, color: str = "phone", *, ax: Axes | None = None) -> Axes:
-        """Draw the mean excitation pattern for each value of a path, over some tokens' own."""
+        """Draw the mean features for each value of a path, over some tokens' own."""
         from graphphon.views.spaces import draw_patterns
 
         return draw_patterns(self.linked, color, ax)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from graphphon.corpus.unwrapping import node_set
 from graphphon.eigenmap.by_lexicon import Extension
 from graphphon.eigenmap.projection import PlacedBy
 from graphphon.errors import counted
+from graphphon.models import rankings
 from graphphon.models.fitted_space import FittedSpace
 
 if TYPE_CHECKING:
@@ -57,21 +59,116 @@ class Space:
     def by_sound(self) -> pd.DataFrame:
         """Place each training token by sound, as if it were new.
 
-        Fitted coordinates lean on a token's word, so compare projected tokens with these.
+        The poster's fitted coordinates lean on a token's word, so compare projected tokens with
+        these. Under the smooth method they are the same as `coordinates`.
         """
         return self.fitted.by_sound()
 
     def project(
-        self, tokens: Selection, *, by: PlacedBy = "sound", extension: Extension = "consistent"
+        self,
+        tokens: Selection,
+        *,
+        by: PlacedBy = "sound",
+        extension: Extension = "consistent",
+        function: Callable[..., Any] | None = None,
     ) -> pd.DataFrame:
-        """Place other tokens, measuring any patterns that are missing.
+        """Place other tokens, measuring any features that are missing.
 
         Args:
-            by: "sound" uses no label. "lexicon" is the poster's way, through talker and word
-                edges, so it draws a token toward its word whatever it sounds like.
-            extension: for "lexicon", "consistent" or step 6 as printed on the "poster".
+            tokens: of any talkers and words.
+            by: "sound" uses no label. "lexicon" goes through edges, as the poster does, so it
+                draws a token toward its word whatever it sounds like.
+            extension: for the poster's method by "lexicon": "consistent", or step 6 as printed on
+                the "poster".
+            function: the one that gave the features, if this space was reopened from the store.
+
+        Returns:
+            A table like `coordinates`.
+
+        >>> space.project(corpus.tokens("phone.is_vowel AND talker = 's04'"))
         """
+        if function is not None:
+            self.fitted.take_function(function)
         return self.fitted.project(node_set(tokens), by=by, extension=extension)
+
+    def diagnostics(self) -> pd.DataFrame:
+        """Say what each dimension is made of.
+
+        Returns:
+            A row for each `dimension`, with its `eigenvalue`; the shares of its variance that lie
+            between values of `talker`, `word` and `phone`; the share that the `farthest` 1% of
+            tokens hold; and a `warning` if it is mostly talkers, one word or a few tokens.
+
+        >>> space.diagnostics()[["dimension", "talker", "phone"]]
+        """
+        return self.fitted.diagnostics()
+
+    def evaluate(self, path: str = "phone") -> pd.DataFrame:
+        """Score how well this kind of map labels the tokens of talkers that it has not heard.
+
+        Every third training talker is held out in turn, and the map is fitted again without them.
+        Each of their tokens gets the label of most of its 15 nearest neighbours.
+
+        Args:
+            path: the label to recover. No fit sees it.
+
+        Returns:
+            `accuracy`, its `standard_error` and the count of `tokens`, for each `model`: the
+            eigenmap, PCA of the same features, shuffled audio, and the commonest class.
+
+        >>> space.evaluate("phone.height")
+        """
+        return self.fitted.evaluate(path)
+
+    def word_agreement(self, placed: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Say how alike talkers sound in each word and slot, the least alike first.
+
+        Args:
+            placed: a table from `project`, to be taken with the training tokens.
+
+        Returns:
+            `word`, `slot`, `phone`, `talkers`, `tokens` and `agreement`, which is 1 if all sound
+            the same and 0 if they differ as much as any two tokens do.
+
+        >>> space.word_agreement().query("talkers >= 5").head()
+        """
+        return rankings.agreement_by_word(self.fitted, self.members(placed))
+
+    def unusual_words(self, placed: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Rank the words that a talker says unlike the others, the most unlike first.
+
+        Args:
+            placed: a table from `project`, to be ranked with the training tokens.
+
+        Returns:
+            `talker`, `word`, `slot`, `phone`, their `tokens` of it, how many `others` say it, a
+            `score` of which about 1 is ordinary, its `rank` among that talker's words, and the
+            phone that it `sounds_like`.
+
+        >>> space.unusual_words(space.project(children)).query("talker == 'c07'").head()
+        """
+        return rankings.unusual_words(self.fitted, self.members(placed))
+
+    def unusual_talkers(
+        self,
+        placed: pd.DataFrame | None = None,
+        *,
+        words: str | Iterable[str] | None = None,
+        phone: str | None = None,
+    ) -> pd.DataFrame:
+        """Rank talkers by their mean score in `unusual_words`, the most unlike first.
+
+        Args:
+            placed: a table from `project`, to be ranked with the training tokens.
+            words: count only these.
+            phone: count only the slots where it is said.
+
+        Returns:
+            `talker`, the `words` and `tokens` counted, `score`, and their commonest `sounds_like`.
+
+        >>> space.unusual_talkers(phone="K").head()
+        """
+        return rankings.unusual_talkers(self.unusual_words(placed), words, phone)
 
     def save(self, name: str, *, projected: pd.DataFrame | None = None) -> None:
         """Keep this space in the store, in place of any with the name.
@@ -119,6 +216,25 @@ class Space:
         return draw_space(
             self.fitted, self.coordinates if placed is None else placed, color, facet, ax
         )
+
+    def plot_dimension(self, dimension: int = 1, *, ax: Any = None) -> Any:
+        """Draw the mean spectra of each fifth of a dimension, and name the tokens at its ends.
+
+        Stored paths and a function's values are drawn as they are. For neural features, spectra
+        are measured.
+
+        Args:
+            dimension: from 1.
+            ax: axes to divide into the panels.
+
+        Returns:
+            The panels' axes.
+
+        >>> space.plot_dimension(2)
+        """
+        from graphphon.views.spaces import draw_dimension
+
+        return draw_dimension(self.fitted, dimension, ax)
 
     def plot_word(self, word: str, *, ax: Any = None) -> Any:
         """Draw one word's tokens, named by talker, and the edges between them."""

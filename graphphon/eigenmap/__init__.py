@@ -1,6 +1,8 @@
-"""Talker- and word-aligned Laplacian eigenmaps (Reidy et al.), on arrays.
+"""Talker- and word-aligned Laplacian eigenmaps, on arrays.
 
-| Step of the poster                | File         |
+`smooth/` holds the default method. These files hold Reidy et al.'s:
+
+| Step of their poster              | File         |
 |-----------------------------------|--------------|
 | 1–2: patterns and similarity S    | `similarity` |
 | 3: the weights W                  | `weights`    |
@@ -8,4 +10,6 @@
 | 6: new tokens, through the graph  | `by_lexicon` |
 | not in it: new tokens, by sound   | `by_sound`   |
 | not in it: W beyond memory        | `sparsified` |
+
+`diagnostics`, `evaluation`, `agreement` and `alignment` read a fit by either method.
 """

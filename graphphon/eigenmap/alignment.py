@@ -7,26 +7,17 @@ import numpy as np
 import pandas as pd
 
 from graphphon.eigenmap.blocks import Edges, joined
-from graphphon.eigenmap.weights import Weights
+from graphphon.eigenmap.model import AnyWeights
 from graphphon.errors import AnalysisError
 
 _WEAK = 0.25  # of the median talker's share
 
 
-def talker_weights(weights: Weights) -> np.ndarray:
-    """Return the summed weight of the word edges between each two talkers."""
-    talkers, count = weights.design.talkers, len(weights.design.talker_names)
-    sums = np.zeros((count, count))
-    for i, j, similarities in weights.same_word.pairs():
-        np.add.at(sums, (talkers[i], talkers[j]), similarities)
-    return (1 - weights.mu) * (sums + sums.T)
-
-
-def talker_ties(weights: Weights) -> pd.DataFrame:
+def talker_ties(weights: AnyWeights) -> pd.DataFrame:
     """Return how firmly each talker is tied in, and their place in the graph between talkers."""
     import igraph
 
-    design, between = weights.design, talker_weights(weights)
+    design, between = weights.design, weights.between_talkers()
     graph = igraph.Graph.Weighted_Adjacency(between, mode="undirected")
     strengths = graph.es["weight"] if graph.ecount() else None
     igraph.set_random_number_generator(random.Random(0))
@@ -34,12 +25,17 @@ def talker_ties(weights: Weights) -> pd.DataFrame:
         communities = graph.community_multilevel(strengths).membership
     finally:
         igraph.set_random_number_generator(random)
-    share = between.sum(axis=1) / np.bincount(design.talkers, weights @ np.ones(len(weights)))
+    counts = np.bincount(design.talkers)
+    outward = between.sum(axis=1) / counts
+    inward = np.bincount(design.talkers, weights @ np.ones(len(weights))) / counts - outward
+    # A talker's own inward weight grows with their tokens, so the median talker's stands for it.
+    total = outward + np.median(inward).clip(0)
+    share = np.divide(outward, total, out=np.zeros(len(total)), where=total > 0)
     said = design.coverage() > 0
     return pd.DataFrame(
         {
             "talker": design.talker_names,
-            "tokens": np.bincount(design.talkers),
+            "tokens": counts,
             "shared_words": said.astype(int) @ (said.sum(axis=0) > 1),
             "weight": between.sum(axis=1),
             "share": share,

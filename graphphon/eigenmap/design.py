@@ -66,10 +66,19 @@ class Design:
         links = sparse.block_array([[None, coverage], [coverage.T, None]])
         return connected_components(links, directed=False)[1][: len(self.talker_names)]
 
+    def main_component(self) -> NDArray[np.bool_]:
+        """Say for each talker whether they are in the set that has the most tokens."""
+        components = self.components()
+        return components == np.bincount(components[self.talkers]).argmax()
+
+    def take(self, rows: Codes) -> Self:
+        """Return the design of some of the tokens."""
+        words = pd.Categorical.from_codes(self.words[rows], self.word_names)
+        return self.from_labels(self.talker_names[self.talkers[rows]], words, n_tokens=len(rows))
+
     def check_connected(self) -> None:
         """Refuse a graph in pieces: its smallest eigenvectors would only name the pieces."""
-        components = self.components()
-        main = components == np.bincount(components[self.talkers]).argmax()
+        main = self.main_component()
         if main.all():
             return
         cut_off, others = self.talker_names[~main], main.sum()
@@ -77,8 +86,8 @@ class Design:
         raise AnalysisError(
             f"{'talker' if one else 'talkers'} {listing(cut_off)} {'shares' if one else 'share'} "
             f"no word with {f'the other {others}' if others > 1 else self.talker_names[main][0]}, "
-            "so they cannot be aligned.\nLeave them out of the training tokens (--train) and "
-            "project them instead (--project)."
+            "so they cannot be aligned.\nLeave them out of the training tokens and project them "
+            "instead, or use the smooth method."
         )
 
 

@@ -10,86 +10,181 @@ from sklearn.utils.validation import check_is_fitted
 from graphphon.eigenmap.by_lexicon import Extension, check_extension
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.embedding import Coordinates, embed
+from graphphon.eigenmap.model import Method, Model, check_method
 from graphphon.eigenmap.projection import Projector
 from graphphon.eigenmap.similarity import as_patterns
+from graphphon.eigenmap.smooth.embedding import embed_smoothly, warn_of_unaligned
+from graphphon.eigenmap.smooth.graph import BalancedWeights
+from graphphon.eigenmap.smooth.sounds import Compare, Comparison, Sounds, Voices, as_vectors
 from graphphon.eigenmap.weights import DEFAULT_BUDGET, DEFAULT_MU, Weights
+from graphphon.errors import AnalysisError
 
 
 class AlignedEigenmap(TransformerMixin, BaseEstimator):
-    """A Laplacian eigenmap of excitation patterns, aligned across talkers by their words.
+    """A Laplacian eigenmap of speech sounds, aligned across talkers by their words.
 
-    Tokens of one talker are linked with weight `mu S`, and tokens of one word from two talkers
-    with `(1 - mu) S`, where `S = exp(-symmetric KL divergence)`. See Reidy, Beckman, Edwards,
-    Munson & Johnson, "Learning acoustic features for English stops with graph-based
-    dimensionality reduction".
+    Tokens of one talker are linked with weight `mu`, and tokens of one word from two talkers with
+    `1 - mu`. docs/eigenmaps.md gives both methods in full.
 
     Args:
         n_components: dimensions to keep.
+        method: "smooth" takes any features, and makes coordinates a smooth function of them.
+            "poster" takes positive patterns, and is exactly that of Reidy, Beckman, Edwards,
+            Munson & Johnson, "Learning acoustic features for English stops with graph-based
+            dimensionality reduction".
         mu: in (0, 1). Higher keeps each talker's own structure; lower aligns talkers more.
-        extension: how talker and word edges place a new token. "consistent" returns a training
+        compare: for "smooth". "power" compares spectra in dB, less their level; "standardized"
+            scales each column by its spread; "cosine" scales each row to one length; "euclidean"
+            takes them as they are. "auto" is "standardized" for under 16 columns, else "power"
+            if all values are positive, else "euclidean".
+        sharpen: for "smooth", whether to solve again on the map's own coordinates, which draws
+            clusters tighter. Turn it off to study gradient differences.
+        extension: for "poster", how edges place a new token. "consistent" returns a training
             token's own coordinates; "poster" is step 6 as printed, which does not.
-        memory_budget: the GB that edges may take. Beyond it they are sparsified, with a warning.
+        memory_budget: for "poster", the GB that edges may take. Beyond it they are sparsified.
 
     Attributes:
-        embedding_: (n, n_components), D-orthonormal.
+        embedding_: (n, n_components).
         eigenvalues_: (n_components,), ascending, without the zero eigenvalue.
-        most_partners_: None if the fit is exact; else the edges that a token kept in each group.
+        compare_: what "auto" chose.
+        voice_strength_: the share of `voices` that is taken off, from 0 to 1.
+        most_partners_: None, unless edges were sparsified: then how many a token kept in a group.
 
-    >>> model = AlignedEigenmap().fit(patterns, talkers=talkers, words=words)
-    >>> model.transform(new_patterns)
+    >>> model = AlignedEigenmap().fit(features, talkers=talkers, words=words)
+    >>> model.transform(new_features)
     """
 
     def __init__(
         self,
         n_components: int = 2,
         *,
+        method: Method = "smooth",
         mu: float = DEFAULT_MU,
+        compare: Compare = "auto",
+        sharpen: bool = True,
         extension: Extension = "consistent",
         memory_budget: float = DEFAULT_BUDGET,
     ) -> None:
-        self.memory_budget = memory_budget
         self.n_components = n_components
+        self.method = method
         self.mu = mu
+        self.compare = compare
+        self.sharpen = sharpen
         self.extension = extension
+        self.memory_budget = memory_budget
 
-    def fit(self, X: ArrayLike, y: object = None, *, talkers: ArrayLike, words: ArrayLike) -> Self:
-        """Fit to positive patterns, (n, channels). A token with a missing word is not aligned."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: object = None,
+        *,
+        talkers: ArrayLike,
+        words: ArrayLike,
+        voices: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the map, and return this estimator.
+
+        Args:
+            X: features, (n, columns).
+            y: ignored.
+            talkers: a label for each token.
+            words: a label for each token. A token with a missing word is not aligned.
+            voices: for "smooth", shaped like X: for each token, its talker's long-term mean of
+                the same features. As much of it is taken off as makes words agree best. Take it
+                from all of a talker's speech: a mean of these tokens alone hides substitutions.
+        """
+        check_method(self.method)
         check_extension(self.extension)
-        patterns = as_patterns(X)
-        design = Design.from_labels(talkers, words, n_tokens=len(patterns))
-        weights = Weights(patterns, design, mu=self.mu, memory_budget=self.memory_budget)
-        embedding = embed(weights, n_components=self.n_components)
-        self.most_partners_ = weights.most_partners
-        self.embedding_, self.eigenvalues_ = embedding.coordinates, embedding.eigenvalues
-        self.n_features_in_ = patterns.shape[1]
-        self._projector = Projector(embedding)
+        self._has_voices = voices is not None
+        self._model: Model
+        if self.method == "poster":
+            if voices is not None:
+                raise AnalysisError("the poster's method takes no voices. Use method='smooth'.")
+            self._model = self._fit_poster(as_patterns(X), talkers, words)
+        else:
+            self._model = self._fit_smooth(as_vectors(X), talkers, words, voices)
+        self.embedding_ = np.ascontiguousarray(self._model.coordinates)
+        self.eigenvalues_ = self._model.eigenvalues
+        self.compare_ = self._model.comparison.kind
+        self.n_features_in_ = self._model.sounds.values.shape[1]
         return self
 
     def fit_transform(
-        self, X: ArrayLike, y: object = None, *, talkers: ArrayLike, words: ArrayLike
+        self,
+        X: ArrayLike,
+        y: object = None,
+        *,
+        talkers: ArrayLike,
+        words: ArrayLike,
+        voices: ArrayLike | None = None,
     ) -> Coordinates:
-        """Fit, and return `embedding_`."""
-        return self.fit(X, talkers=talkers, words=words).embedding_
+        """Fit as `fit` does, and return `embedding_`."""
+        return self.fit(X, talkers=talkers, words=words, voices=voices).embedding_
 
     def transform(
-        self, X: ArrayLike, *, talkers: ArrayLike | None = None, words: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        *,
+        talkers: ArrayLike | None = None,
+        words: ArrayLike | None = None,
+        voices: ArrayLike | None = None,
     ) -> Coordinates:
-        """Place new tokens: by sound alone, or through their talker and word edges if given.
+        """Return the coordinates of new tokens, (n, n_components).
 
-        Word edges use the answer: any sound labelled "cat" lands among the /k/s. A token with
-        no edge to a fitted one is placed by sound.
+        Args:
+            X: features, as in `fit`.
+            talkers: see `words`.
+            words: "smooth" places by sound alone, and ignores these and `talkers`. Given them,
+                "poster" places a token through its edges, if it has any. That uses the answer:
+                any sound labelled "cat" lands among the /k/s.
+            voices: needed if and only if `fit` had them.
         """
         check_is_fitted(self)
-        return self._projector.place(X, talkers, words, extension=self.extension)[0]
+        if self._has_voices != (voices is not None):
+            raise AnalysisError("pass voices to both fit and transform, or to neither.")
+        if isinstance(self._model, Projector):
+            sounds = Sounds(np.asarray(X))
+            return self._model.place(sounds, talkers, words, extension=self.extension)[0]
+        return self._model.place(_sounds(as_vectors(X), voices, self._model.comparison))[0]
 
     def transform_left_out(self) -> Coordinates:
         """Place each training token by sound, as if it were new.
 
-        `embedding_` leans on each token's word, so compare new tokens with these instead.
+        The poster's `embedding_` leans on each token's word, so compare new tokens with these
+        instead. Under "smooth" the two are the same.
         """
         check_is_fitted(self)
-        return self._projector.place_left_out()
+        return self._model.place_left_out()
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self)
         return np.array([f"dim{k + 1}" for k in range(self.embedding_.shape[1])], dtype=object)
+
+    def _fit_poster(self, patterns: NDArray, talkers: ArrayLike, words: ArrayLike) -> Model:
+        design = Design.from_labels(talkers, words, n_tokens=len(patterns))
+        weights = Weights(patterns, design, mu=self.mu, memory_budget=self.memory_budget)
+        self.most_partners_, self.voice_strength_ = weights.most_partners, 0.0
+        return Projector(embed(weights, n_components=self.n_components))
+
+    def _fit_smooth(
+        self, values: NDArray, talkers: ArrayLike, words: ArrayLike, voices: ArrayLike | None
+    ) -> Model:
+        design = Design.from_labels(talkers, words, n_tokens=len(values))
+        comparison = Comparison(self.compare).fitted(values)
+        sounds = _sounds(values, voices, comparison)
+        weights = BalancedWeights(sounds, design, comparison, mu=self.mu)
+        self.most_partners_, self.voice_strength_ = None, weights.reduction.strength
+        model = embed_smoothly(weights, n_components=self.n_components, sharpen=self.sharpen)
+        warn_of_unaligned(design)
+        return model
+
+
+def _sounds(values: NDArray, voices: ArrayLike | None, comparison: Comparison) -> Sounds:
+    if voices is None:
+        return Sounds(values)
+    means = as_vectors(voices, "voices")
+    if means.shape != values.shape:
+        raise AnalysisError(
+            f"voices must have the shape of the features, {values.shape}, not {means.shape}."
+        )
+    return Sounds(values, Voices(comparison(means), np.arange(len(means))))

@@ -1,14 +1,18 @@
-"""Choosing how each new token is placed."""
+"""A fit by the poster's method, and how each new token is placed in it."""
 
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from graphphon.eigenmap.blocks import Blocks, Codes, Edges, joined
 from graphphon.eigenmap.by_lexicon import Extension, place_by_lexicon
 from graphphon.eigenmap.by_sound import SoundMap
-from graphphon.eigenmap.embedding import Coordinates, Embedding
+from graphphon.eigenmap.design import Design
+from graphphon.eigenmap.embedding import Coordinates, Embedding, embed
 from graphphon.eigenmap.similarity import as_patterns
+from graphphon.eigenmap.smooth.sounds import Comparison, Sounds
+from graphphon.eigenmap.weights import DEFAULT_BUDGET, Weights
 from graphphon.errors import AnalysisError
 
 PlacedBy = Literal["sound", "lexicon"]
@@ -33,9 +37,32 @@ class Projector:
         embedding: Embedding,
         shape_windows: int | None = None,
         sound_map: SoundMap | None = None,
+        memory_budget: float = DEFAULT_BUDGET,
     ) -> None:
+        self._memory_budget = memory_budget
         self.embedding, self._shape_windows = embedding, shape_windows
         self._sound_map = sound_map
+
+    @property
+    def design(self) -> Design:
+        return self.embedding.design
+
+    @property
+    def coordinates(self) -> Coordinates:
+        return self.embedding.coordinates
+
+    @property
+    def eigenvalues(self) -> NDArray[np.float64]:
+        return self.embedding.eigenvalues
+
+    @property
+    def sounds(self) -> Sounds:
+        return Sounds(self.embedding.patterns)
+
+    @property
+    def comparison(self) -> Comparison:
+        """How a baseline such as PCA should see the patterns."""
+        return Comparison("power", self._shape_windows or 1)
 
     @property
     def sound_map(self) -> SoundMap:
@@ -45,14 +72,14 @@ class Projector:
 
     def place(
         self,
-        new_patterns: ArrayLike,
+        sounds: Sounds,
         talkers: ArrayLike | None = None,
         words: ArrayLike | None = None,
         *,
         extension: Extension = "consistent",
     ) -> tuple[Coordinates, NDArray[np.str_]]:
         """Return coordinates, and what placed each token: its edges if it has any, else sound."""
-        embedding, patterns = self.embedding, np.asarray(new_patterns)
+        embedding, patterns = self.embedding, sounds.values
         as_patterns(patterns[:1] if patterns.ndim == 2 else patterns)
         if patterns.shape[1] != embedding.patterns.shape[1]:
             raise AnalysisError(
@@ -74,3 +101,14 @@ class Projector:
 
     def place_left_out(self) -> Coordinates:
         return self.sound_map.place_left_out(self.embedding)
+
+    def refitted(self, rows: Codes) -> "Projector":
+        patterns, mu, budget = self.embedding.patterns[rows], self.embedding.mu, self._memory_budget
+        weights = Weights(patterns, self.design.take(rows), mu=mu, memory_budget=budget)
+        embedding = embed(weights, n_components=len(self.eigenvalues))
+        return Projector(embedding, self._shape_windows, memory_budget=budget)
+
+    def word_similarities(self, rows: Codes) -> Edges:
+        """Return the word edges among some tokens, by their places in `rows`."""
+        words, talkers = self.design.words[rows], self.design.talkers[rows]
+        return joined(Blocks(self.embedding.patterns[rows], words, apart=talkers).pairs())

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from graphphon.eigenmap.blocks import Codes, Edges
+from graphphon.eigenmap.blocks import Blocks, Codes, Edges
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.similarity import Patterns
 from graphphon.eigenmap.sparsified import SparsifiedBlocks, block_bytes, most_partners
@@ -98,6 +98,23 @@ class Weights:
         """Yield `(i, j, W[i, j])` in batches, for each edge with i < j."""
         for blocks, factor in ((self.same_talker, self.mu), (self.same_word, 1 - self.mu)):
             yield from ((i, j, factor * similarities) for i, j, similarities in blocks.pairs())
+
+    def word_edges(self, rows: Codes) -> Iterator[Edges]:
+        """Yield the word edges among some tokens, by their places in `rows`, with weights."""
+        design = self.design
+        blocks = Blocks(self.patterns[rows], design.words[rows], apart=design.talkers[rows])
+        return ((i, j, (1 - self.mu) * similarities) for i, j, similarities in blocks.pairs())
+
+    def word_similarities(self) -> Iterator[Edges]:
+        return self.same_word.pairs()
+
+    def between_talkers(self) -> NDArray[np.float64]:
+        """Return the summed weight of the word edges between each two talkers."""
+        talkers, count = self.design.talkers, len(self.design.talker_names)
+        sums = np.zeros((count, count))
+        for i, j, similarities in self.same_word.pairs():
+            np.add.at(sums, (talkers[i], talkers[j]), similarities)
+        return (1 - self.mu) * (sums + sums.T)
 
     def to_sparse(self, i: Codes, j: Codes, values: NDArray[np.float64]) -> sparse.csr_array:
         """Return the matrix of some of those edges, and of each token's own."""

@@ -15,7 +15,7 @@ from graphphon.acoustics.audio import Samples
 from graphphon.acoustics.excitation import excitation_patterns
 from graphphon.acoustics.moments import MOMENTS, multitaper_moments
 from graphphon.acoustics.multitaper import SHORTEST_SEGMENT
-from graphphon.measures.detected import detect_for_window, detect_missing
+from graphphon.measures.detected import detect_missing
 from graphphon.measures.measure import Measure
 from graphphon.measures.planning import (
     BEFORE_BURST,
@@ -23,13 +23,11 @@ from graphphon.measures.planning import (
     NO_BURST,
     Window,
     analysis_rate,
-    check_window,
     describe_window,
-    window_reads,
-    within_window,
 )
 from graphphon.measures.reading import segments
 from graphphon.measures.sampled import Windowed
+from graphphon.measures.vectors import OverWindow, vector_table
 from graphphon.provenance import citations
 from graphphon.provenance.left_out import LeftOut
 from graphphon.query.nodes import NodeSet
@@ -65,22 +63,12 @@ class _Spectral(Measure):
         values = [analyse(np.stack([*b.values()]), self.sample_rate or 0) for b in found.values()]
         return [at for batch in found.values() for at in batch], np.vstack(values or [np.ones(1)])
 
-    def vectors(self, ids: np.ndarray, values: np.ndarray) -> pa.Table:
-        if not len(ids):
-            return pa.table({"id": ids})
-        column = pa.FixedSizeListArray.from_arrays(values.ravel(), values.size // len(ids))
-        return pa.table({"id": ids, self.name: column})
-
 
 @dataclass(kw_only=True)
-class Excitation(_Spectral):
+class Excitation(OverWindow, _Spectral):
     name = "excitation"
 
     window: Window = "auto"
-
-    @property
-    def reads(self) -> list[str]:
-        return window_reads(self.window)
 
     @property
     def citations(self) -> list[str]:
@@ -92,16 +80,9 @@ class Excitation(_Spectral):
             f" by passing {self.describe_spectra()} through gammatone filters 0.1 ERB apart."
         )
 
-    def prepare(self, nodes: NodeSet) -> None:
-        detect_for_window(nodes, self.window)
-        check_window(nodes, self.window)
-
-    def locate(self, rows: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
-        return within_window(rows, self.window, left_out)
-
     def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
         places, patterns = self.analysed(rows, excitation_patterns, left_out)
-        return self.vectors(rows["id"].to_numpy()[places], patterns)
+        return vector_table(rows["id"].to_numpy()[places], self.name, patterns)
 
 
 @dataclass(kw_only=True)
@@ -144,7 +125,7 @@ class Dynamic(_Spectral):
         patterns.reshape(len(windows), -1)[places] = found
         patterns *= (_WEIGHTS / _WEIGHTS.sum())[:, None] / patterns.sum(axis=2, keepdims=True)
         is_whole = ~rows["id"].isin(faults.all_ids()).to_numpy()
-        return self.vectors(rows["id"].to_numpy()[is_whole], patterns[is_whole])
+        return vector_table(rows["id"].to_numpy()[is_whole], self.name, patterns[is_whole])
 
 
 @dataclass(kw_only=True)

@@ -1,7 +1,8 @@
 """A fitted eigenmap over tokens of a corpus."""
 
 import logging
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from graphphon.eigenmap.by_lexicon import Extension, check_extension
+from graphphon.eigenmap.diagnostics import dimension_shares, dimension_warnings
 from graphphon.eigenmap.embedding import Coordinates
-from graphphon.eigenmap.projection import PlacedBy, Projector, check_placed_by, chunks
+from graphphon.eigenmap.evaluation import held_out_accuracy
+from graphphon.eigenmap.model import Model
+from graphphon.eigenmap.projection import PlacedBy, check_placed_by, chunks
 from graphphon.errors import AnalysisError, counted
+from graphphon.models.features.function import FunctionFeatures
 from graphphon.models.graph_nodes import GraphNodes, Recipe, linked_tokens
 from graphphon.provenance.origin import Origin
 from graphphon.query.nodes import WHO, NodeSet
@@ -25,7 +30,7 @@ class FittedSpace:
 
     origin: Origin
     tokens: pd.DataFrame
-    projector: Projector
+    model: Model
     recipe: Recipe
     about: dict[str, Any]
     projected: pd.DataFrame | None = None
@@ -39,14 +44,43 @@ class FittedSpace:
 
     @property
     def coordinates(self) -> pd.DataFrame:
-        return _placed(self.tokens, self.projector.embedding.coordinates, "fit")
+        return _placed(self.tokens, self.model.coordinates, "fit")
 
     @property
     def eigenvalues(self) -> NDArray[np.float64]:
-        return self.projector.embedding.eigenvalues
+        return self.model.eigenvalues
 
     def by_sound(self) -> pd.DataFrame:
-        return _placed(self.tokens, self.projector.place_left_out(), "sound")
+        return _placed(self.tokens, self.model.place_left_out(), "sound")
+
+    def warnings(self) -> list[str]:
+        return dimension_warnings(self.model.coordinates, self.tokens)
+
+    def diagnostics(self) -> pd.DataFrame:
+        shares = dimension_shares(self.model.coordinates, self.tokens[WHO[1:]])
+        shares.insert(0, "dimension", np.arange(len(shares)) + 1)
+        shares.insert(1, "eigenvalue", self.eigenvalues)
+        return shares.assign(warning=self.warnings())
+
+    def evaluate(self, path: str) -> pd.DataFrame:
+        if path in WHO[1:]:
+            labels = self.tokens[path]
+        else:
+            found = self.nodes.with_ids(self.tokens["id"]).table("id AS _id", path)
+            labels = found.set_index("_id").iloc[:, 0].reindex(self.tokens["id"])
+        if labels.nunique() < 2:
+            raise AnalysisError(f"{path} must have at least two values among these tokens.")
+        talkers = pd.factorize(self.tokens["talker"], sort=True)[0]
+        return held_out_accuracy(self.model, talkers, pd.factorize(labels)[0])
+
+    def take_function(self, function: Callable[..., Any]) -> None:
+        features = self.recipe.features
+        if not isinstance(features, FunctionFeatures):
+            raise AnalysisError(f"this space needs no function: its features are {features}.")
+        given = features.calling(function)
+        if given.version != features.version:
+            log.warning("This function differs from the one that the space was fitted with.")
+        self.recipe = replace(self.recipe, features=given)
 
     def project(self, tokens: NodeSet, *, by: PlacedBy, extension: Extension) -> pd.DataFrame:
         check_placed_by(by)
@@ -54,11 +88,11 @@ class FittedSpace:
         if extension == "poster" and by == "sound":
             raise AnalysisError("the poster's extension goes through edges. Project by 'lexicon'.")
         with tokens.store.atomic():
-            new = GraphNodes.of(tokens.as_tokens(), self.recipe, need_links=False)
+            new = GraphNodes.to_place(tokens.as_tokens(), self.recipe)
             links = ["group", "alignment"] if by == "lexicon" else []
             parts = [
-                self.projector.place(
-                    new.patterns(rows), *(new.tokens[n][rows] for n in links), extension=extension
+                self.model.place(
+                    new.sounds(rows), *(new.tokens[n][rows] for n in links), extension=extension
                 )
                 for rows in chunks(len(new.tokens))
             ]
@@ -70,7 +104,7 @@ class FittedSpace:
 
     def members(self, placed: pd.DataFrame | None = None) -> pd.DataFrame:
         """Return the training tokens and then projected ones, with each one's `alignment`."""
-        design = self.projector.embedding.design
+        design = self.model.design
         alignment = pd.Categorical.from_codes(design.words, design.word_names).astype("str")
         fitted = self.coordinates.assign(alignment=alignment)
         placed = self.projected if placed is None else placed

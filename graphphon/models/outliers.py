@@ -1,68 +1,88 @@
 """Tokens whose sound disagrees with their word's other productions.
 
-Fitted coordinates lean on a token's word, and hide just these. So each token is placed by a
-regression from the shape of its spectra that has not seen it.
+The poster's fitted coordinates lean on a token's word, and hide just these. So there each token
+is placed by a regression from the shape of its spectra that has not seen it.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from graphphon.eigenmap.agreement import lengths, precision_of
 from graphphon.eigenmap.by_sound import SoundMap
 from graphphon.eigenmap.embedding import Coordinates, Embedding
+from graphphon.eigenmap.projection import Projector
 from graphphon.eigenmap.similarity import Patterns
 from graphphon.measures.run import run_measure
 from graphphon.measures.spectral import N_WINDOWS, Dynamic
-from graphphon.models.graph_nodes import stored_patterns
+from graphphon.measures.vectors import stored_vectors
+from graphphon.models.fitted_space import FittedSpace
 from graphphon.query.nodes import WHO
-
-if TYPE_CHECKING:
-    from graphphon.models.fitted_space import FittedSpace
 
 
 def outliers(space: FittedSpace, members: pd.DataFrame, *, may_measure: bool) -> pd.DataFrame:
     """Return `WHO`, `score` and `sounds_like`, the highest score first."""
-    nodes, embedding, ids = space.nodes, space.projector.embedding, members["id"]
-    own = space.recipe.measure
-    patterns = np.zeros((len(ids), embedding.patterns.shape[1]), np.float32)
-    if (new := stored_patterns(nodes.store.snapshot(), own, ids[len(space.tokens) :])).size:
-        patterns[len(space.tokens) :] = new
-    patterns[: len(space.tokens)] = embedding.patterns
-    heard = np.full((len(ids), len(space.eigenvalues)), np.nan)
-
-    # A burst alone often sounds like another stop's; with its transition, it seldom does.
-    if space.recipe.window in ("auto", "burst") and space.recipe.features != "dynamic":
-        dynamic = Dynamic(sample_rate=space.recipe.sample_rate)
-        if may_measure:
-            run_measure(nodes.with_ids(ids), dynamic, quiet=True)
-        moving = stored_patterns(nodes.store.snapshot(), dynamic, ids)
-        if moving[: len(space.tokens)].any(axis=1).mean() > 0.9:
-            heard = _by_shape(embedding, moving, N_WINDOWS)
-    if (rest := np.isnan(heard[:, 0])).any():
-        heard[rest] = _by_shape(embedding, patterns, space.recipe.shape_windows or 1)[rest]
-
-    positions = pd.DataFrame(heard)[~np.isnan(heard[:, 0])]
-    words = positions.groupby(members["alignment"])
-    offsets = (positions - words.transform("median"))[words[0].transform("size") > 1].to_numpy()
-    ranked = members.loc[positions.index[words[0].transform("size") > 1], WHO]
-    precision = np.linalg.pinv(offsets.T @ offsets / max(len(offsets), 1))
-    centres = positions.groupby(members["phone"].fillna("?")).median()
-    from_centres = [
-        _lengths(heard[ranked.index] - centre, precision) for centre in centres.to_numpy()
-    ]
-    ranked = ranked.assign(
-        score=_lengths(offsets, precision),
-        sounds_like=centres.index[np.argmin(from_centres, axis=0)],
+    members, positions = by_sound_alone(space, members, may_measure=may_measure)
+    words = pd.DataFrame(positions).groupby(members["alignment"])
+    is_repeated = (words[0].transform("size") > 1).to_numpy()
+    offsets = (positions - words.transform("median").to_numpy())[is_repeated]
+    precision = precision_of(offsets)
+    ranked = members.loc[is_repeated, WHO].assign(
+        score=lengths(offsets, precision),
+        sounds_like=nearest_phones(positions[is_repeated], members, positions, precision),
     )
     return ranked.sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
 
-def _lengths(offsets: Coordinates, precision: Coordinates) -> Coordinates:
-    return np.sqrt(np.einsum("ni,ij,nj->n", offsets, precision, offsets).clip(0))
+def nearest_phones(
+    points: Coordinates, members: pd.DataFrame, positions: Coordinates, precision: Coordinates
+) -> pd.Index:
+    """Return the phone whose tokens' median lies nearest to each point."""
+    centres = pd.DataFrame(positions).groupby(members["phone"].fillna("?")).median()
+    distances = [lengths(points - centre, precision) for centre in centres.to_numpy()]
+    return centres.index[np.argmin(distances, axis=0)]
+
+
+def by_sound_alone(
+    space: FittedSpace, members: pd.DataFrame, *, may_measure: bool
+) -> tuple[pd.DataFrame, Coordinates]:
+    """Return those of a space's `members` whose features are stored, and their positions."""
+    model, n_fitted, ids = space.model, len(space.tokens), members["id"].to_numpy()
+    if isinstance(model, Projector):
+        positions = _by_regression(space, model.embedding, ids, may_measure=may_measure)
+    else:
+        positions = np.full((len(ids), model.unsharpened.shape[1]), np.nan)
+        positions[:n_fitted] = model.unsharpened
+        if len(ids) > n_fitted:
+            new = space.recipe.features.sounds(space.nodes, ids[n_fitted:], may_measure=may_measure)
+            if len(stored := np.flatnonzero(new.values.any(axis=1))):
+                positions[n_fitted + stored] = model.place_unsharpened(new[stored])
+    is_placed = ~np.isnan(positions[:, 0])
+    return members[is_placed].reset_index(drop=True), positions[is_placed]
+
+
+def _by_regression(
+    space: FittedSpace, embedding: Embedding, ids: np.ndarray, *, may_measure: bool
+) -> Coordinates:
+    nodes, features, n_fitted = space.nodes, space.recipe.features, len(space.tokens)
+    patterns = np.zeros((len(ids), embedding.patterns.shape[1]), np.float32)
+    if (new := features.values(nodes, ids[n_fitted:])).size:
+        patterns[n_fitted:] = new
+    patterns[:n_fitted] = embedding.patterns
+    positions = np.full((len(ids), len(space.eigenvalues)), np.nan)
+
+    # A burst alone often sounds like another stop's; with its transition, it seldom does.
+    if features.window in ("auto", "burst") and features.name != "dynamic":
+        dynamic = Dynamic(sample_rate=features.sample_rate)
+        if may_measure:
+            run_measure(nodes.with_ids(ids), dynamic, quiet=True)
+        moving = stored_vectors(nodes.store.snapshot(), dynamic, ids)
+        if moving[:n_fitted].any(axis=1).mean() > 0.9:
+            positions = _by_shape(embedding, moving, N_WINDOWS)
+    if (rest := np.isnan(positions[:, 0])).any():
+        positions[rest] = _by_shape(embedding, patterns, features.shape_windows or 1)[rest]
+    return positions
 
 
 def _by_shape(embedding: Embedding, patterns: Patterns, n_windows: int) -> Coordinates:

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.eigenmap.by_sound import SoundMap
-from graphphon.eigenmap.design import Design
-from graphphon.eigenmap.embedding import Embedding
-from graphphon.eigenmap.projection import Projector
 from graphphon.errors import counted
 from graphphon.models.fitted_space import FittedSpace, dimension_names
-from graphphon.models.graph_nodes import Recipe, as_matrix
+from graphphon.models.graph_nodes import Recipe
 from graphphon.models.results import record, recorded, result_side, saved_origin
+from graphphon.models.space_parts import model_from, model_parts
 from graphphon.provenance.origin import Origin
 from graphphon.provenance.reading import read
 from graphphon.provenance.refreshing import refresh
@@ -27,30 +23,24 @@ from graphphon.store.ids import among
 
 
 def save_space(space: FittedSpace, name: str, projected: pd.DataFrame | None) -> None:
-    embedding, sound_map = space.projector.embedding, space.projector.sound_map
-    design, dimensions = embedding.design, dimension_names(len(space.eigenvalues))
+    design, dimensions = space.model.design, dimension_names(len(space.eigenvalues))
     fitted = space.coordinates
+    columns, tables, numbers = model_parts(space.model)
     tokens = fitted.drop(columns="placed_by").assign(
         group=design.talker_names[design.talkers],
         alignment=pd.Categorical.from_codes(design.words, design.word_names).astype("str"),
-        degree=embedding.degrees,
+        **columns,
     )
-    patterns = pa.FixedSizeListArray.from_arrays(
-        embedding.patterns.ravel(), embedding.patterns.shape[1]
-    )
-    tables = {
-        "tokens": pa.Table.from_pandas(tokens, preserve_index=False),
-        "patterns": pa.table({"pattern": patterns.cast(pa.list_(pa.float32()))}),
-        "anchors": pa.table([sound_map.anchors, *sound_map.coefficients.T], ["row", *dimensions]),
-    }
+    tables["tokens"] = pa.Table.from_pandas(tokens, preserve_index=False)
     parameters = {
         **space.about,
-        "recipe": asdict(space.recipe),
+        "recipe": space.recipe.settings,
         "eigenvalues": space.eigenvalues.tolist(),
-        "sharpness": sound_map.sharpness,
-        "ridge": sound_map.ridge,
-        "fit": hashlib.sha256(embedding.coordinates.tobytes()).hexdigest()[:16],
+        **numbers,
+        "fit": hashlib.sha256(space.model.coordinates.tobytes()).hexdigest()[:16],
     }
+    if learned := space.recipe.features.learned:
+        tables["learned"] = pa.Table.from_pylist([learned])
     placed = pd.concat([fitted, projected]).drop_duplicates("id")
     placed = placed[["id", *dimensions, "placed_by"]].set_index("id").add_prefix(f"{name}.")
 
@@ -99,33 +89,21 @@ def _open_projected(space: FittedSpace, name: str) -> None:
 
 
 def space_origin(database: Database, name: str) -> Origin:
-    saved = database.store.snapshot().manifest.results[name].parameters
-    return saved_origin(database, name, Recipe(**saved["recipe"]).derivation)
+    result = database.store.snapshot().manifest.results[name]
+    if result.derivation.reads is not None:  # so a space opens without its features' libraries
+        return Origin.saved_as(database, result.derivation)
+    return saved_origin(
+        database, name, Recipe.from_settings(result.parameters["recipe"]).derivation
+    )
 
 
 def load_space(database: Database, name: str) -> FittedSpace:
     snapshot, result = database.store.snapshot(), recorded(database, name, "space")
     saved, tables = result.parameters, {k: snapshot.read_file(f) for k, f in result.files.items()}
-    tokens, anchors = tables["tokens"].to_pandas(), tables["anchors"].to_pandas()
-    recipe, dimensions = Recipe(**saved["recipe"]), dimension_names(len(saved["eigenvalues"]))
-    embedding = Embedding(
-        as_matrix(tables["patterns"]["pattern"]),
-        Design.from_labels(tokens["group"], tokens["alignment"], n_tokens=len(tokens)),
-        recipe.mu,
-        tokens["degree"].to_numpy(),
-        np.array(saved["eigenvalues"]),
-        tokens[dimensions].to_numpy(),
-    )
-    coefficients = anchors[dimensions].to_numpy()
-    sound_map = SoundMap(
-        anchors["row"].to_numpy(),
-        coefficients,
-        saved["sharpness"],
-        saved["ridge"],
-        recipe.shape_windows,
-    )
+    learned = tables["learned"].to_pylist()[0] if "learned" in tables else {}
+    recipe, tokens = Recipe.from_settings(saved["recipe"] | learned), tables["tokens"].to_pandas()
+    model = model_from(recipe, tokens, tables, saved)
     about = {key: saved[key] for key in ("selection", "left_out", "most_partners")}
-    projector = Projector(embedding, recipe.shape_windows, sound_map)
-    space = FittedSpace(space_origin(database, name), tokens[WHO], projector, recipe, about)
+    space = FittedSpace(space_origin(database, name), tokens[WHO], model, recipe, about)
     _open_projected(space, name)
     return space

@@ -1,20 +1,28 @@
-"""The graph of Reidy et al. over a set of tokens."""
+"""The graph of talker and word edges over a set of tokens."""
 
+import logging
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
-from graphphon.eigenmap.alignment import strongest, talker_ties, talker_weights
-from graphphon.eigenmap.blocks import Blocks, Edges, joined
+from graphphon.eigenmap.alignment import strongest, talker_ties
+from graphphon.eigenmap.blocks import Edges, joined
 from graphphon.eigenmap.design import Design
 from graphphon.eigenmap.embedding import check_components, embed
+from graphphon.eigenmap.model import AnyWeights, Model
 from graphphon.eigenmap.projection import Projector
 from graphphon.eigenmap.similarity import as_patterns
+from graphphon.eigenmap.smooth.embedding import SmoothEmbedding, embed_smoothly, warn_of_unaligned
+from graphphon.eigenmap.smooth.graph import BalancedWeights
+from graphphon.eigenmap.smooth.sounds import Sounds
 from graphphon.eigenmap.sparsified import block_bytes
-from graphphon.eigenmap.weights import Weights, check_mu, plan_memory
+from graphphon.eigenmap.weights import Weights, plan_memory
 from graphphon.errors import AnalysisError, suggestion
 from graphphon.export.graphs import PropertyGraph
 from graphphon.models.fitted_space import FittedSpace
@@ -23,46 +31,81 @@ from graphphon.parallel.memory import check_fits
 from graphphon.query.nodes import WHO, NodeSet
 from graphphon.schema.frames import to_arrow
 
+log = logging.getLogger(__name__)
+
 
 class TokenGraph:
     """What `SimilarityGraph` documents."""
 
     def __init__(self, selected: NodeSet, recipe: Recipe) -> None:
-        check_mu(recipe.mu)
-        if not recipe.align_by:
-            raise AnalysisError("align_by needs at least one path, such as 'word'.")
         with selected.store.atomic():
-            nodes = GraphNodes.of(selected, recipe)
-            self.patterns = as_patterns(nodes.patterns())
+            nodes = GraphNodes.to_fit(selected, recipe)
+            self.sounds = nodes.sounds()
+        if recipe.method == "poster":
+            self.sounds = Sounds(as_patterns(self.sounds.values))
         self.recipe, self.origin = nodes.recipe, nodes.origin
         self.tokens = nodes.tokens[WHO]
         groups, alignments = nodes.tokens["group"], nodes.tokens["alignment"]
         self.design = Design.from_labels(groups, alignments, n_tokens=len(self))
 
-    @cached_property
-    def weights(self) -> Weights:
-        budget = self.recipe.memory_budget
-        return Weights(self.patterns, self.design, mu=self.recipe.mu, memory_budget=budget)
+    @property
+    def patterns(self) -> NDArray[Any]:
+        return self.sounds.values
 
     @cached_property
-    def _exact_weights(self) -> Weights:
+    def weights(self) -> AnyWeights:
+        recipe = self.recipe
+        if recipe.method == "poster":
+            budget = recipe.memory_budget
+            return Weights(self.patterns, self.design, mu=recipe.mu, memory_budget=budget)
+        return BalancedWeights(self.sounds, self.design, recipe.features.comparison, mu=recipe.mu)
+
+    @cached_property
+    def _exact_weights(self) -> AnyWeights:
         """Edges that are listed one by one are never a sample."""
-        if plan_memory(self.design, 0, self.recipe.memory_budget) is None:
+        is_smooth = self.recipe.method == "smooth"
+        if is_smooth or plan_memory(self.design, 0, self.recipe.memory_budget) is None:
             return self.weights
         needed = block_bytes([self.design.talkers, self.design.shared_words()])
         check_fits(needed, f"{self.design.count_edges():,} edges", "Select fewer tokens.")
         return Weights(self.patterns, self.design, mu=self.recipe.mu, memory_budget=np.inf)
 
-    def eigenmap(self, n_components: int) -> FittedSpace:
+    def fit(self, n_components: int, mu: float, sharpen: bool | None = None) -> Model:
         check_components(n_components, n_tokens=len(self))
-        self.design.check_connected()
-        projector = Projector(
-            embed(self.weights, n_components=n_components), self.recipe.shape_windows
+        if self.recipe.method == "poster":
+            self.design.check_connected()
+        weights = self.weights.with_mu(mu)
+        if isinstance(weights, BalancedWeights):
+            sharpen = self.recipe.features.sharpens if sharpen is None else sharpen
+            return embed_smoothly(weights, n_components=n_components, sharpen=sharpen)
+        embedding, windows = (
+            embed(weights, n_components=n_components),
+            self.recipe.features.shape_windows,
         )
+        return Projector(embedding, windows, memory_budget=self.recipe.memory_budget)
+
+    def eigenmap(self, n_components: int, sharpen: bool | None) -> FittedSpace:
+        model = self.fit(n_components, self.recipe.mu, sharpen)
         about: dict[str, Any] = {"selection": str(self.origin.nodes)}
         about["left_out"] = len(self.origin.left_out)
-        about["most_partners"] = self.weights.most_partners
-        return FittedSpace(self.origin, self.tokens, projector, self.recipe, about)
+        if isinstance(self.weights, Weights):
+            about["most_partners"] = self.weights.most_partners
+        else:
+            about["most_partners"] = None
+            warn_of_unaligned(self.design)
+        derivation = copy(self.origin.derivation)
+        if isinstance(model, SmoothEmbedding) and len(model.layers) > 1:
+            derivation.method += " It was solved twice more, each time on the coordinates before."
+        origin = replace(self.origin, derivation=derivation)
+        space = FittedSpace(origin, self.tokens, model, self.recipe, about)
+        for warning in filter(None, space.warnings()):
+            log.warning("%s", warning)
+        return space
+
+    def count_edges(self) -> int:
+        if self.recipe.method == "smooth" and isinstance(self.weights, BalancedWeights):
+            return self.weights.count_edges()
+        return self.design.count_edges()
 
     def coverage(self) -> pd.DataFrame:
         design = self.design
@@ -80,25 +123,27 @@ class TokenGraph:
         rows = np.flatnonzero(
             np.isin(design.talkers, design.talker_names.get_indexer([first, second]))
         )
-        blocks = Blocks(self.patterns[rows], design.words[rows], apart=design.talkers[rows])
-        i, _, similarities = joined(blocks.pairs())
-        weights = pd.Series((1 - self.recipe.mu) * similarities)
-        words = weights.groupby(design.word_names[design.words[rows[i]]]).agg(
-            edges="size", weight="sum"
+        i, _, weights = joined(self.weights.word_edges(rows))
+        words = (
+            pd.Series(weights)
+            .groupby(design.word_names[design.words[rows[i]]])
+            .agg(edges="size", weight="sum")
         )
         return words.sort_values("weight", ascending=False).reset_index(names="word")
 
     def talker_weights(self) -> pd.DataFrame:
         names = self.design.talker_names
         return (
-            pd.DataFrame(talker_weights(self.weights), names, names).sort_index().sort_index(axis=1)
+            pd.DataFrame(self.weights.between_talkers(), names, names)
+            .sort_index()
+            .sort_index(axis=1)
         )
 
     def talkers(self) -> pd.DataFrame:
         return talker_ties(self.weights).sort_values("share", ignore_index=True)
 
     def partners(self, k: int) -> pd.DataFrame:
-        best = strongest(self._exact_weights.same_word.pairs(), k)
+        best = strongest(self._exact_weights.word_similarities(), k)
         own, other = (
             self.tokens.iloc[best[end]].reset_index(drop=True) for end in ("token", "partner")
         )
@@ -113,12 +158,15 @@ class TokenGraph:
         i, j, weights = self._edges(top_k)
         ids, within = self.tokens["id"].to_numpy(), self.design.talkers[i] == self.design.talkers[j]
         kinds = pd.Categorical.from_codes(within.astype(int), ["SAME_WORD", "SAME_TALKER"])
-        factors = np.where(within, self.recipe.mu, 1 - self.recipe.mu)
+        if isinstance(self._exact_weights, BalancedWeights):
+            similarities = self._exact_weights.similarities(i, j)
+        else:
+            similarities = weights / np.where(within, self.recipe.mu, 1 - self.recipe.mu)
         columns = {
             "source": ids[i],
             "target": ids[j],
             "type": kinds,
-            "similarity": weights / factors,
+            "similarity": similarities,
         }
         return pd.DataFrame(columns | {"weight": weights})
 
@@ -137,7 +185,7 @@ class TokenGraph:
             ends = np.sort(best[["token", "partner"]].to_numpy(), axis=1)
             ends, first = np.unique(ends, axis=0, return_index=True)
             return ends[:, 0], ends[:, 1], best["value"].to_numpy()[first]
-        count = self.design.count_edges()
+        count = self.count_edges()
         check_fits(
             64 * count, f"{count:,} edges", "Keep each token's heaviest with top_k (--top-k)."
         )

@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
 
 from graphphon.errors import AnalysisError
 from graphphon.plots.ellipses import Points, t_ellipse
 from graphphon.plots.style import axes, by_class, grid_of, legend, plain
 
 _MOST_ELLIPSES = 10
+_FEWEST_NAMED, _MOST_NAMED, _LONGEST_NAME = 6, 60, 6
 
 
 def plot_embedding(
@@ -22,8 +25,27 @@ def plot_embedding(
     )
     if ellipses and classes.nunique() <= _MOST_ELLIPSES:
         plot_ellipses(placed, classes, ax=ax)
+    name_classes(placed, classes, ax=ax)
     legend(ax, classes.name)
     return ax
+
+
+def name_classes(placed: pd.DataFrame, classes: pd.Series, *, ax: Axes) -> None:
+    """Write short names at their classes' medians, where colours are too many to look up."""
+    named, points = list(by_class(classes)), points_of(placed)
+    if not _FEWEST_NAMED <= len(named) <= _MOST_NAMED:
+        return
+    outline = [withStroke(linewidth=3, foreground="white")]
+    for label, rows, color, _ in named:
+        if len(label) <= _LONGEST_NAME:
+            x, y = np.median(points[rows], axis=0)
+            style: dict[str, Any] = {
+                "weight": "bold",
+                "ha": "center",
+                "va": "center",
+                "path_effects": outline,
+            }
+            ax.text(x, y, label, color=color, size=11, **style)
 
 
 def plot_panels(parts: Mapping[str, tuple[pd.DataFrame, pd.Series]], *, ax: Any = None) -> Any:

@@ -78,7 +78,7 @@ def by_class(classes: pd.Series) -> Iterator[tuple[str, Any, str, str]]:
             yield label, rows, color, marker
 
 
-def legend(ax: Axes, title: object = None, *, outside: bool = False) -> None:
+def legend(ax: Axes, title: object = None, *, outside: bool = False, inside: bool = False) -> None:
     """Add a legend, beside the plot if it is long, and not at all if it could not be read."""
     count = len(ax.get_legend_handles_labels()[1])
     beside: dict[str, Any] = {
@@ -88,6 +88,5 @@ def legend(ax: Axes, title: object = None, *, outside: bool = False) -> None:
     }
     if 0 < count <= _LONGEST_LEGEND:
         named = None if title is None else plain(title)
-        ax.legend(
-            title=named, frameon=False, fontsize="small", **beside if outside or count > 4 else {}
-        )
+        is_beside = outside or (count > 4 and not inside)
+        ax.legend(title=named, frameon=False, fontsize="small", **beside if is_beside else {})

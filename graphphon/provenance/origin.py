@@ -72,7 +72,8 @@ class Origin:
 
     def for_each_token(self) -> Derivation:
         """Return the derivation of values that each depend on one token, as projections do."""
-        return Derivation(reads=self.derivation.reads, audio=self.derivation.audio)
+        own = self.derivation
+        return Derivation(reads=own.reads, audio=own.audio, voices=own.voices)
 
     def write(self, change: Transaction, own_paths: list[str]) -> Derivation:
         """Return the derivation to save with a model that gives tokens these paths."""

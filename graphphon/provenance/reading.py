@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphphon.provenance.digests import digest_of, row_digests
+from graphphon.provenance.voices import voice_digests, voice_sample
 from graphphon.query.nodes import NodeSet
 from graphphon.query.syntax import parse_columns
 from graphphon.store.ids import Ids
@@ -47,6 +48,8 @@ def read(nodes: NodeSet, derivation: Derivation, *, members_matter: bool) -> Rea
         members_matter: whether the paths of the nodes' conditions count as read too.
     """
     listened = [f"{derivation.audio} AS {RECORDING}"] if derivation.audio else []
+    if derivation.voices:
+        listened.append("talker.id AS _talker")
     columns = ["id", *listened, *(derivation.reads or [])]
     with nodes.store.reading():
         query = nodes.lenient_query(*columns)
@@ -56,7 +59,13 @@ def read(nodes: NodeSet, derivation: Derivation, *, members_matter: bool) -> Rea
         hashed = rows.drop_columns("id")
         if derivation.audio:
             hashed = hashed.append_column("_edition", _editions(nodes, rows[RECORDING]))
-    return Reading(rows, row_digests(hashed, within=derivation.within), sorted(query.paths))
+        paths = set(query.paths)
+        if derivation.voices:
+            sample, sample_paths = voice_sample(nodes, rows["_talker"])
+            sample = sample.append_column("edition", _editions(nodes, sample["recording"]))
+            hashed = hashed.append_column("_voice", voice_digests(sample, rows["_talker"]))
+            paths |= sample_paths
+    return Reading(rows, row_digests(hashed, within=derivation.within), sorted(paths))
 
 
 def numbered(expressions: Iterable[str]) -> list[str]:

@@ -58,6 +58,8 @@ class Derivation(msgspec.Struct, kw_only=True):
     """The expressions that it read of each node. None if that was not recorded."""
     audio: str | None = None
     """The path to the id of the recording that it listened to."""
+    voices: bool = False
+    """Whether it also listened to each talker's voice, in tokens that need not be selected."""
     within: str | None = None
     """The expression whose groups of members each value depends on."""
     digest: str = ""

@@ -14,7 +14,9 @@ from graphphon.corpus.importing import import_corpus
 from graphphon.corpus.space import Space
 from graphphon.corpus.unwrapping import node_set
 from graphphon.eigenmap.by_lexicon import Extension
+from graphphon.eigenmap.smooth.sounds import Sounds
 from graphphon.errors import AnalysisError, InputError
+from graphphon.models.features.excitation import ExcitationFeatures
 from graphphon.models.graph_nodes import GraphNodes, lowest_sample_rate
 from graphphon.report.page import write_report
 from graphphon.studies.output import REPORT, study_folder
@@ -33,8 +35,8 @@ def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
     tokens = _labelled(corpus)
     train, tests = (corpus.tokens("split IN $s", s=s) for s in (["train"], ["test1", "test2"]))
 
-    rate = lowest_sample_rate([node_set(train), node_set(tests)], "auto")
-    graph = train.similarity_graph(mu=1 / 6, sample_rate=rate)
+    rate = lowest_sample_rate([node_set(train), node_set(tests)], ExcitationFeatures())
+    graph = train.similarity_graph(method="poster", sample_rate=rate)
     space = graph.eigenmap(n_components=2)
     by_sound = space.project(tests)
     space.save("stops", projected=by_sound)
@@ -42,22 +44,34 @@ def reproduce_stops(source: Path, folder: Path) -> pd.DataFrame:
 
     corpus.tokens().measure("moments", sample_rate=rate)
     moments = corpus.tokens("centroid IS NOT NULL").table("id", *MOMENTS).set_index("id")
-    fitted, new = _features(space.coordinates), GraphNodes.of(node_set(tests), space.fitted.recipe)
+    fitted, new = (
+        _features(space.coordinates),
+        GraphNodes.to_place(node_set(tests), space.fitted.recipe),
+    )
     placed = {
         "sound": _features(by_sound),
-        "lexicon": _through_edges(space, new, new.patterns(), "consistent"),
-        "lexicon-poster": _through_edges(space, new, new.patterns(), "poster"),
-        "lexicon-shuffled": pd.concat(_shuffled(space, new, tokens["split"])),
+        "lexicon": _through_edges(space, new, new.sounds(), "consistent"),
+        "lexicon-poster": _through_edges(space, new, new.sounds(), "poster"),
+        "lexicon-shuffled": pd.concat(_shuffled(space, new, tokens["split"], by_lexicon=True)),
     }
     trials = [("eigenmap", how, fitted, found) for how, found in placed.items()]
     try:
-        dynamic = train.similarity_graph(mu=1 / 6, sample_rate=rate, features="dynamic").eigenmap()
+        dynamic = train.similarity_graph(
+            method="poster", sample_rate=rate, features="dynamic"
+        ).eigenmap()
         moving = dynamic.project(tests)
         dynamic.save("stops_dynamic", projected=moving)
         trained = _features(dynamic.coordinates)
         trials.append(("eigenmap-dynamic", "sound", trained, _features(moving)))
     except AnalysisError as error:
         log.warning("Dynamic features are left out: %s", error)
+    smooth = train.similarity_graph(sample_rate=rate).eigenmap()
+    smoothly = smooth.project(tests)
+    smooth.save("stops_smooth", projected=smoothly)
+    unheard = GraphNodes.to_place(node_set(tests), smooth.fitted.recipe)
+    controls = pd.concat(_shuffled(smooth, unheard, tokens["split"], by_lexicon=False))
+    for how, found in (("sound", _features(smoothly)), ("sound-shuffled", controls)):
+        trials.append(("eigenmap-smooth", how, _features(smooth.coordinates), found))
     trials.append(("moments", "sound", moments.loc[fitted.index], moments.loc[by_sound["id"]]))
     scores = pd.DataFrame(
         [
@@ -103,21 +117,24 @@ def _features(placed: pd.DataFrame) -> pd.DataFrame:
 
 
 def _through_edges(
-    space: Space, new: GraphNodes, patterns: np.ndarray, extension: Extension
+    space: Space, new: GraphNodes, sounds: Sounds, extension: Extension
 ) -> pd.DataFrame:
     links = new.tokens["group"], new.tokens["alignment"]
-    coordinates, _ = space.fitted.projector.place(patterns, *links, extension=extension)
+    coordinates, _ = space.fitted.model.place(sounds, *links, extension=extension)
     return pd.DataFrame(coordinates, new.tokens["id"], _DIMENSIONS)
 
 
-def _shuffled(space: Space, new: GraphNodes, splits: pd.Series) -> Iterator[pd.DataFrame]:
+def _shuffled(
+    space: Space, new: GraphNodes, splits: pd.Series, *, by_lexicon: bool
+) -> Iterator[pd.DataFrame]:
     """The control: each token keeps its labels and gets the sound of another in its test set."""
     rng, rows = np.random.default_rng(0), pd.Series(np.arange(len(new.tokens)))
-    by_split = rows.groupby(splits[new.tokens["id"]].to_numpy())
+    by_split, sounds = rows.groupby(splits[new.tokens["id"]].to_numpy()), new.sounds()
+    links = (new.tokens["group"], new.tokens["alignment"]) if by_lexicon else ()
     for _ in range(_SHUFFLES):
-        yield _through_edges(
-            space, new, new.patterns()[by_split.transform(rng.permutation)], "consistent"
-        )
+        others = sounds[by_split.transform(rng.permutation).to_numpy()]
+        coordinates, _ = space.fitted.model.place(others, *links)
+        yield pd.DataFrame(coordinates, new.tokens["id"], _DIMENSIONS)
 
 
 def _scores(

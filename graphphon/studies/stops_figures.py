@@ -34,6 +34,7 @@ def draw_figures(
 ) -> None:
     classes = tokens["three"].rename(None)
 
+    curves, axis = graph.linked.recipe.features.curves(graph.linked.patterns)
     talkers = graph.tokens["talker"]
     talker = _EXAMPLE_TALKER if (talkers == _EXAMPLE_TALKER).any() else talkers.iloc[0]
     canvas = figure(9, 3.8, f"Figure 1. Excitation patterns of talker {talker}'s bursts")
@@ -44,7 +45,7 @@ def draw_figures(
         phones = pd.Categorical(
             "/" + graph.tokens["phone"][shown].str.lower() + "/", ["/t/", "/k/"]
         )
-        plot_patterns(graph.linked.patterns[shown], pd.Series(phones), ax=ax).set_title(title)
+        plot_patterns(curves[shown, 0], pd.Series(phones), axis, ax=ax).set_title(title)
         ax.label_outer()
     canvas.savefig(folder / "figure1.png")
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from markupsafe import Markup
 
+from graphphon.eigenmap.smooth.embedding import SmoothEmbedding
 from graphphon.errors import QueryError, counted
 from graphphon.plots.html import Html, card, picture
 from graphphon.plots.schema import plot_schema
@@ -52,7 +53,7 @@ def selection_card(selection: NodeSet) -> Html:
     query, count = selection.query(), len(selection)
     query.sql += f" LIMIT {_ROWS_SHOWN}"
     return card(
-        f"NodeSet of {counted(count, selection.node.name)}",
+        f"Selection of {counted(count, selection.node.name)}",
         {"Where": str(selection)},
         table=to_frame(selection.database.table(query)),
         note=f"The first {_ROWS_SHOWN}. table() gives all." * (count > _ROWS_SHOWN),
@@ -65,16 +66,14 @@ def graph_card(graph: TokenGraph) -> Html:
         "Where": str(graph.origin.nodes),
         "Groups": f"{len(design.talker_names):,}",
         "Words and slots": f"{len(design.word_names):,}",
-        "Edges": f"{design.count_edges():,}",
+        "Edges": f"{graph.count_edges():,}",
         "Pieces": len(set(design.components())),
         "Left out": counted(len(graph.origin.left_out), "token"),
     }
     return card(
         f"Similarity graph of {counted(len(graph), 'token')}",
         facts | _recipe_facts(graph.recipe),
-        images={
-            "Excitation patterns": picture(lambda ax: draw_patterns(graph, "phone", ax), (5.4, 3.6))
-        },
+        images={"Features": picture(lambda ax: draw_patterns(graph, "phone", ax), (5.4, 3.6))},
     )
 
 
@@ -85,19 +84,31 @@ def space_card(space: FittedSpace) -> Html:
             lambda ax: draw_space(space, space.coordinates, "phone", None, ax), (5.4, 4)
         )
     return card(
-        f"Space of {counted(len(space.tokens), 'token')}", space_facts(space), images=images
+        f"Space of {counted(len(space.tokens), 'token')}",
+        space_facts(space),
+        table=space.diagnostics().drop(columns="warning").round(3),
+        note="Each dimension's share of variance between talkers, words and phones, and in the "
+        "farthest 1% of tokens.",
+        images=images,
     )
 
 
 def space_facts(space: FittedSpace) -> dict[str, Any]:
-    most = space.about["most_partners"]
-    return {
-        "Fitted on": f"{counted(len(space.tokens), 'token')}: {space.about['selection']}",
-        "Left out": counted(space.about["left_out"], "token"),
-        "Projected": counted(0 if space.projected is None else len(space.projected), "token"),
-        "Edges": f"sparsified, to {most} for each token and group" if most else "exact",
-        "Eigenvalues": space.eigenvalues.tolist(),
-    } | _recipe_facts(space.recipe)
+    most, warnings = space.about["most_partners"], " ".join(filter(None, space.warnings()))
+    facts: dict[str, Any] = {"Warning": warnings} if warnings else {}
+    if isinstance(space.model, SmoothEmbedding) and space.model.sounds.voices is not None:
+        facts["Talker's voice taken off"] = f"{space.model.reduction.strength:.0%}"
+    return (
+        facts
+        | {
+            "Fitted on": f"{counted(len(space.tokens), 'token')}: {space.about['selection']}",
+            "Left out": counted(space.about["left_out"], "token"),
+            "Projected": counted(0 if space.projected is None else len(space.projected), "token"),
+            "Edges": f"sparsified, to {most} for each token and group" if most else "exact",
+            "Eigenvalues": space.eigenvalues.tolist(),
+        }
+        | _recipe_facts(space.recipe)
+    )
 
 
 def memory_card(memory: TokenMemory) -> Html:
@@ -151,8 +162,8 @@ def players(nodes: NodeSet, rows: pd.DataFrame, most: int) -> Html:
 
 def _recipe_facts(recipe: Recipe) -> dict[str, Any]:
     return {
-        "Features": f"{recipe.features} at {recipe.sample_rate} Hz",
-        "Window": recipe.window,
+        "Method": recipe.method,
+        "Features": str(recipe.features),
         "Grouped by": recipe.group_by,
         "Aligned by": recipe.align_by,
         "mu": recipe.mu,

@@ -10,14 +10,11 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from graphphon.acoustics.gammatone import ERB_RATES
 from graphphon.errors import GraphphonError
-from graphphon.models.graph_nodes import stored_patterns
 from graphphon.models.outliers import outliers
 from graphphon.plots.embedding import points_of
 from graphphon.plots.style import COLORS
 from graphphon.views.clips import clips
-from graphphon.views.spaces import first_windows
 from graphphon.views.tokens import classes_of
 
 if TYPE_CHECKING:
@@ -28,7 +25,7 @@ log = logging.getLogger(__name__)
 
 MOST_POINTS = 200_000
 _OUTLIERS_LISTED = 15
-_CHANNELS_APART = 8
+_MOST_CHANNELS = 48
 
 
 class Scene:
@@ -56,8 +53,8 @@ class Scene:
                 "levels": levels,
                 "codes": (found.cat.codes.astype(int) % len(levels)).tolist(),
             }
-        patterns, step = first_windows(space.projector.embedding.patterns[:1], space.recipe)
-        channels = ERB_RATES[::step][: patterns.shape[1]][:: _CHANNELS_APART // step]
+        axis = space.recipe.features.curves(space.model.sounds.values[:1])[1]
+        channels = _thinned(axis.positions)[[0, -1]].tolist() if axis.is_spectrum else []
         return {
             "ids": shown["id"].tolist(),
             "positions": {name: _rounded(own).T.tolist() for name, own in positions.items()},
@@ -66,21 +63,25 @@ class Scene:
             "colors": COLORS,
             "words": pd.factorize(shown["alignment"])[0].tolist(),
             "outliers": pd.Index(shown["id"]).get_indexer(self.odd).tolist(),
-            "channels": channels[[0, -1]].tolist(),
+            "channels": channels,
         }
 
     def patterns(self, ids: list[int]) -> dict[int, dict[str, list[float]]]:
         """Return each token's pattern in dB, and the `usual` one of its word's training tokens."""
-        space, fitted = self.space, self.space.projector.embedding.patterns
+        space, fitted = self.space, self.space.model.sounds.values
+        features = space.recipe.features
+        axis = features.curves(fitted[:1])[1]
+        if not (axis.is_spectrum and ids):
+            return {}
         rows, words = pd.Index(self.members["id"]).get_indexer(ids), self.members["alignment"]
         own, is_new = fitted[rows.clip(max=len(fitted) - 1)], rows >= len(fitted)
-        snapshot, measure = space.nodes.store.snapshot(), space.recipe.measure
-        stored = stored_patterns(snapshot, measure, np.array(ids, np.int64)[is_new])
+        stored = features.values(space.nodes, np.array(ids, np.int64)[is_new])
         own[is_new] = stored if stored.size else 0
 
         def levels(patterns: np.ndarray) -> np.ndarray:
-            bursts, step = first_windows(patterns, space.recipe)
-            return 10 * np.log10(bursts[:, :: _CHANNELS_APART // step].astype(float))
+            if not len(patterns):
+                return np.empty((0, 0))
+            return _thinned(features.curves(patterns)[0][:, axis.main]).astype(float)
 
         related = np.flatnonzero(words[: len(fitted)].isin(words.iloc[rows].dropna()))
         means = pd.DataFrame(levels(fitted[related])).groupby(words.iloc[related].to_numpy()).mean()
@@ -114,6 +115,10 @@ def linked_view(
         describe,
         select,
     )
+
+
+def _thinned(channels: np.ndarray) -> np.ndarray:
+    return channels[..., :: -(-channels.shape[-1] // _MOST_CHANNELS)]
 
 
 def _rounded(points: np.ndarray) -> np.ndarray:

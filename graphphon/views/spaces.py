@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from graphphon.eigenmap.blocks import Blocks, Edges, joined
+from graphphon.eigenmap.blocks import Edges
 from graphphon.eigenmap.design import Design
-from graphphon.eigenmap.embedding import Embedding, embed
-from graphphon.eigenmap.similarity import Patterns
+from graphphon.eigenmap.model import Model
 from graphphon.errors import AnalysisError, suggestion
-from graphphon.measures.spectral import CHANNEL_STEP, N_WINDOWS
+from graphphon.models.features.neural import NeuralFeatures
+from graphphon.models.features.spectra import SpectraFeatures
 from graphphon.phones.labels import word_text
 from graphphon.plots import links
 from graphphon.plots.embedding import plot_embedding, plot_panels
-from graphphon.plots.patterns import plot_patterns
+from graphphon.plots.patterns import plot_dimension, plot_patterns
 from graphphon.views.tokens import classes_of
 
 if TYPE_CHECKING:
     from graphphon.models.fitted_space import FittedSpace
-    from graphphon.models.graph_nodes import Recipe
     from graphphon.models.token_graph import TokenGraph
 
 _MOST_EDGES = 400
+_MOST_AVERAGED, _TOKENS_NAMED = 5000, 6
 
 
 def draw_space(
@@ -48,7 +49,7 @@ def draw_word(space: FittedSpace, word: str, ax: Any) -> Any:
         raise AnalysisError(
             f"{word!r} is not in this space. {suggestion(word, placed['word'].dropna().unique())}"
         )
-    edges = _word_edges(space.projector.embedding, rows)
+    edges = _word_edges(space.model, rows)
     title = f"“{text}”: {len(rows):,} tokens, {placed['talker'].iloc[rows].nunique():,} talkers"
     return links.plot_word(placed, placed.iloc[rows], edges, title=title, ax=ax)
 
@@ -62,7 +63,7 @@ def draw_talkers(space: FittedSpace, names: tuple[str, str], color: str, ax: Any
     rows = np.flatnonzero(talkers.isin(names))
     placed = space.coordinates.iloc[rows].reset_index(drop=True)
     classes, is_first = classes_of(space.nodes, placed, color), placed["talker"] == names[0]
-    i, j, similarities = _word_edges(space.projector.embedding, rows)
+    i, j, similarities = _word_edges(space.model, rows)
     across = is_first.to_numpy()[i] != is_first.to_numpy()[j]
     edges = i[across], j[across], similarities[across]
     return links.plot_pair(placed, classes, is_first.to_numpy(), edges, ax=ax)
@@ -70,8 +71,43 @@ def draw_talkers(space: FittedSpace, names: tuple[str, str], color: str, ax: Any
 
 def draw_patterns(graph: TokenGraph, color: str, ax: Axes | None) -> Axes:
     classes = classes_of(graph.origin.nodes, graph.tokens, color)
-    patterns, step = first_windows(graph.patterns, graph.recipe)
-    return plot_patterns(patterns, classes, step=step, ax=ax)
+    curves, axis = graph.recipe.features.curves(graph.patterns)
+    ax = plot_patterns(curves[:, axis.main], classes, axis, ax=ax)
+    ax.set_title(axis.windows[axis.main], size=10)
+    return ax
+
+
+def draw_dimension(space: FittedSpace, dimension: int, ax: Any) -> Any:
+    count = len(space.eigenvalues)
+    if not (isinstance(dimension, Integral) and 1 <= dimension <= count):
+        raise AnalysisError(f"this space has dimensions 1 to {count}, and not {dimension!r}.")
+    values, features = space.model.coordinates[:, dimension - 1], space.recipe.features
+    order = np.argsort(values)
+    rows = order[:: 1 + len(order) // _MOST_AVERAGED]
+    vectors = space.model.sounds.values[rows]
+    if isinstance(features, NeuralFeatures):  # its own values mean nothing to the eye
+        ids = space.tokens["id"].to_numpy()[rows]
+        nodes = space.nodes.with_ids(ids)
+        with nodes.store.atomic():
+            SpectraFeatures().prepare(nodes)
+            features, measured, _ = SpectraFeatures().chosen_for(nodes).collect(nodes)
+        rows = rows[np.isin(ids, measured)]
+        vectors = features.values(nodes, ids[np.isin(ids, measured)])
+    curves, axis = features.curves(vectors)
+    ends = _describe_end(space, order), _describe_end(space, order[::-1])
+    return plot_dimension(curves, values[rows], axis, ends, title=f"Dimension {dimension}", ax=ax)
+
+
+def _describe_end(space: FittedSpace, order: np.ndarray) -> list[str]:
+    """Return the commonest phones in the first fifth of an order, and then its first tokens."""
+    fifth = space.tokens.iloc[order[: -(-len(order) // 5)]]
+    shares = fifth["phone"].value_counts(normalize=True)[:3]
+    lines = [", ".join(f"{phone[:8]} {share:.0%}" for phone, share in shares.items())]
+    if (durations := space.nodes.with_ids(fifth["id"]).rows("duration")["duration"]).count():
+        lines.append(f"median duration {1000 * durations.median():.0f} ms")
+    for key, *labels in space.tokens.iloc[order[:_TOKENS_NAMED]].fillna("?").to_numpy():
+        lines.append(" · ".join([*(label[:14] for label in labels), f"id {key}"]))
+    return lines
 
 
 def draw_coverage(design: Design, ax: Axes | None) -> Axes:
@@ -87,27 +123,18 @@ def draw_coverage(design: Design, ax: Axes | None) -> Axes:
 
 def draw_mu(graph: TokenGraph, mus: Sequence[float], color: str, ax: Any) -> Any:
     classes, parts = classes_of(graph.origin.nodes, graph.tokens, color), {}
-    usual = embed(graph.weights, n_components=2).coordinates
+    usual = graph.fit(2, graph.recipe.mu).coordinates
     for mu in mus:
-        points = embed(graph.weights.with_mu(mu), n_components=2).coordinates
+        points = graph.fit(2, mu).coordinates
         points *= np.where((points * usual).sum(axis=0) < 0, -1, 1)  # so that panels face alike
         parts[f"mu = {mu:.3g}"] = pd.DataFrame(points, columns=["dim1", "dim2"]), classes
     return plot_panels(parts, ax=ax)
 
 
-def first_windows(patterns: Patterns, recipe: Recipe) -> tuple[Patterns, int]:
-    """Return the patterns, or dynamic ones' bursts, and how many channels apart values are."""
-    if recipe.features != "dynamic":
-        return patterns, 1
-    return patterns[:, : patterns.shape[1] // N_WINDOWS], CHANNEL_STEP
-
-
-def _word_edges(embedding: Embedding, rows: np.ndarray) -> Edges:
+def _word_edges(model: Model, rows: np.ndarray) -> Edges:
     """Return edges among some tokens, by their places there: as many as can be seen."""
-    design, rng = embedding.design, np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     some = np.sort(rng.permutation(len(rows))[: 5 * _MOST_EDGES])
-    own = rows[some]
-    blocks = Blocks(embedding.patterns[own], design.words[own], apart=design.talkers[own])
-    i, j, similarities = joined(blocks.pairs())
+    i, j, similarities = model.word_similarities(rows[some])
     kept = rng.permutation(len(i))[:_MOST_EDGES]
     return some[i[kept]], some[j[kept]], similarities[kept]

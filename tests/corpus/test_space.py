@@ -16,10 +16,10 @@ def split(corpus):
 
 def test_a_space_is_the_array_model_on_the_stored_patterns(study):
     train, test = split(study)
-    space = train.similarity_graph(mu=0.3).eigenmap()
+    space = train.similarity_graph(method="poster", mu=0.3).eigenmap()
     by_sound, by_lexicon = space.project(test), space.project(test, by="lexicon")
     old, new = (part.table("excitation, talker, word || slot AS key") for part in (train, test))
-    model = gp.AlignedEigenmap(mu=0.3).fit(
+    model = gp.AlignedEigenmap(method="poster", mu=0.3).fit(
         np.stack(old.excitation), talkers=old.talker, words=old.key
     )
 
@@ -33,9 +33,10 @@ def test_a_space_is_the_array_model_on_the_stored_patterns(study):
     assert {*by_sound.placed_by, *by_lexicon.placed_by} == {"sound", "lexicon"}
 
 
-def test_a_saved_space_reopens_projects_and_can_be_queried(study):
+@pytest.mark.parametrize("method", ["smooth", "poster"])
+def test_a_saved_space_reopens_projects_and_can_be_queried(study, method):
     train, test = split(study)
-    space = train.similarity_graph().eigenmap()
+    space = train.similarity_graph(method=method).eigenmap()
     space.save("stops", projected=space.project(test))
 
     corpus = gp.open(study.path)
@@ -99,5 +100,5 @@ def test_a_token_below_the_spaces_rate_is_refused_with_the_rate_to_refit_at(stud
 
 def test_the_posters_eigenvalues_come_from_its_audio(real_data, tmp_path):
     corpus = gp.import_corpus(real_data / "l2t-stops" / "tokens.csv", tmp_path / "s.gp")
-    space = corpus.tokens("split = 'train'").similarity_graph().eigenmap(3)
+    space = corpus.tokens("split = 'train'").similarity_graph(method="poster").eigenmap(3)
     np.testing.assert_allclose(space.eigenvalues, [0.096624, 0.137443, 0.179242], atol=5e-4)

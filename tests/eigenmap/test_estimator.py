@@ -27,7 +27,8 @@ def design(seed, n, n_talkers=4, n_words=8):
 
 
 def fit(tokens, **parameters):
-    return gp.AlignedEigenmap(**parameters).fit(tokens[0], talkers=tokens[1], words=tokens[2])
+    model = gp.AlignedEigenmap(method="poster", **parameters)
+    return model.fit(tokens[0], talkers=tokens[1], words=tokens[2])
 
 
 def assert_matches_literal(tokens, mu):
@@ -93,7 +94,7 @@ def test_by_sound_is_kernel_ridge_regression_and_leaving_out_is_refitting():
     rng = np.random.default_rng(7)
     patterns, new = np.exp(0.5 * rng.normal(size=(2, 40, 30)))
     model = fit((patterns, np.arange(40) % 4, np.arange(40) % 5))
-    chosen = model._projector.sound_map
+    chosen = model._model.sound_map
 
     def regressed(rows, at):
         kernel = literal.similarity(patterns[rows], patterns[rows]) ** chosen.sharpness
@@ -115,16 +116,20 @@ def test_by_sound_follows_the_embedding_when_only_some_tokens_are_anchors():
         assert np.corrcoef(placed, fitted)[0, 1] > 0.95
 
 
-def test_it_keeps_scikit_learns_conventions():
+@pytest.mark.parametrize("method", ["smooth", "poster"])
+def test_it_keeps_scikit_learns_conventions(method):
     patterns, talkers, words = design(9, 40)
     before = patterns.copy()
-    model = clone(gp.AlignedEigenmap(3, mu=0.3))
+    model = clone(gp.AlignedEigenmap(3, mu=0.3, method=method))
     with pytest.raises(NotFittedError):
         model.transform(patterns)
     assert model.fit_transform(patterns, talkers=talkers, words=words) is model.embedding_
     assert model.get_params() == {
         "n_components": 3,
+        "method": method,
         "mu": 0.3,
+        "compare": "auto",
+        "sharpen": True,
         "extension": "consistent",
         "memory_budget": 3.5,
     }

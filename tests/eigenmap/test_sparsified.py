@@ -15,7 +15,9 @@ def tokens():
 
 
 def fit(tokens, **options):
-    return gp.AlignedEigenmap(**options).fit(tokens[0], talkers=tokens[1], words=tokens[2])
+    return gp.AlignedEigenmap(method="poster", **options).fit(
+        tokens[0], talkers=tokens[1], words=tokens[2]
+    )
 
 
 def test_beyond_its_budget_a_fit_says_so_and_agrees_with_the_exact_one(tokens, caplog):

@@ -77,7 +77,7 @@ def test_a_subgraph_follows_the_relations_named_for_so_many_hops(study):
 
 
 def test_the_similarity_graph_and_its_alignment_tables_are_the_literal_weights(study):
-    graph = study.tokens(STOPS).similarity_graph()
+    graph = study.tokens(STOPS).similarity_graph(method="poster")
     talkers, keys = (
         graph.tokens.talker.to_numpy(str),
         column(study.tokens(STOPS), "word || ' | ' || slot"),

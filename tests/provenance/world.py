@@ -168,7 +168,7 @@ def normalize(corpus):
 def fit(corpus, kind):
     stops = corpus.tokens(f"{STOPS} AND {KEPT}")
     if kind == "space":
-        return stops.similarity_graph(align_by="phone").eigenmap()
+        return stops.similarity_graph(method="poster", align_by="phone").eigenmap()
     return stops.exemplar_memory(["phone", "talker.cohort"], parameters=[])
 
 

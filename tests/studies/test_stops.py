@@ -44,7 +44,7 @@ def test_it_runs_on_any_table_with_the_posters_columns(run, study, tmp_path):
     rows.loc[rows.talker == "s05", "split"] = "test2"
     rows.to_csv(tmp_path / "tokens.csv", index=False)
     scores = accuracies(run, tmp_path / "tokens.csv", tmp_path / "out")
-    assert len(scores) == 2 * 6 * 3
+    assert len(scores) == 2 * 8 * 3
     assert scores[3, "eigenmap", "sound", "test2"] > 0.8
 
 

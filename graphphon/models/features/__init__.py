@@ -1,0 +1,1 @@
+"""What an eigenmap can be made from. New features are one file here, and a line in `named`."""
