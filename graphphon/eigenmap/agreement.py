@@ -63,7 +63,8 @@ def departures(
     variances = ((1 + 1 / counts) / 2).to_frame()
     variances += among_others(variances) / others.to_numpy()[:, None]
     offsets = (means.to_numpy() - among_others(means)) / np.sqrt(variances.to_numpy())
-    scores = lengths(offsets, precision_of(offsets)) / np.sqrt(positions.shape[1])
+    distances = np.linalg.norm(offsets, axis=1)
+    scores = distances / max(np.sqrt(np.square(distances).mean()), 1e-12)
     table = pd.DataFrame({"tokens": counts, "others": others, "score": scores})
     return table.reset_index(names=["word", "talker"]), means.to_numpy()
 

@@ -44,7 +44,7 @@ def dimension_warnings(coordinates: Coordinates, labels: pd.DataFrame) -> list[s
         fault = (
             _few_tokens(values, labels["id"].to_numpy())
             or _talkers(values, *talkers)
-            or _one_word(values, *words, phones)
+            or _one_word(values, words[0], words[1], phones)
         )
         warnings.append(f"Dimension {number} {fault}." if fault else "")
     return warnings

@@ -23,8 +23,9 @@ from graphphon.store.ids import Ids
 N_SPECTRA = 3
 MAY_BE_RELEASED = "coalesce(phone.manner IN ('stop', 'affricate'), true)"
 BURST = f"if({MAY_BE_RELEASED}, AC, NULL)"
-RELEASE_WINDOWS = "the burst, the rest of the release and the onset of voicing"
+RELEASE_WINDOWS = "the burst, the middle of the release and the onset of voicing"
 
+_RELEASE_WINDOW = 0.015  # seconds from each of those
 _USUAL_VOT = 0.04  # seconds, for a burst with no voicing onset marked
 _DURATION_UNIT = 0.02  # durations are compared as ratios above this, and as differences below
 _CONTEXT = FRAME / 2 + 0.002
@@ -162,8 +163,8 @@ def _windows(start: Times, length: Times, is_release: NDArray[np.bool_]) -> tupl
     """Return the starts and the ends of each token's windows."""
     thirds = start[:, None] + length[:, None] * np.linspace(0, 1, N_SPECTRA + 1)
     burst, voicing = start, start + length.clip(0)
-    starts = np.column_stack([burst, burst + 0.01, voicing])
-    ends = np.column_stack([burst + 0.02, np.maximum(voicing, burst + 0.025), voicing + 0.025])
+    starts = np.column_stack([burst, (burst + voicing) / 2, voicing])
+    ends = starts + _RELEASE_WINDOW
     on_landmarks = is_release[:, None]
     return np.where(on_landmarks, starts, thirds[:, :-1]), np.where(
         on_landmarks, ends, thirds[:, 1:]

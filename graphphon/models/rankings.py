@@ -56,8 +56,10 @@ def unusual_talkers(
             )
         ranked = ranked[is_wanted]
     table = ranked.groupby("talker").agg(
-        words=("word", "size"), tokens=("tokens", "sum"), score=("score", "mean")
+        words=("word", "size"), tokens=("tokens", "sum"), score=("score", "sum")
     )
+    # One ordinary word is counted in, so that a single odd token does not outrank a habit.
+    table["score"] = (table["score"] + 1) / (table["words"] + 1)
     table["sounds_like"] = _commonest(ranked["sounds_like"], ranked["talker"].to_numpy())
     return table.sort_values("score", ascending=False, kind="stable").reset_index()
 

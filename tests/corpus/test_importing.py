@@ -45,7 +45,7 @@ def test_any_order_of_imports_and_enrichments_gives_one_graph(tmp_path, monkeypa
 
 def test_fixing_one_label_keeps_all_that_hangs_on_the_other_tokens(study, tmp_path):
     stops = study.tokens(STOPS)
-    stops.similarity_graph().eigenmap().save("stops")
+    stops.similarity_graph(method="poster").eigenmap().save("stops")
     study.annotate("Token", stops.table("id, 'good' AS rating"))
     paths = "id, rating, AC.id, excitation[1], stops.dim1"
     before, newest = stops.table(paths), max(column(study.nodes("Landmark"), "id"))
@@ -78,7 +78,7 @@ def test_work_that_would_be_lost_is_listed_and_needs_replace(tmp_path):
 
 def test_a_moved_landmark_drops_its_measures_and_outdates_the_space(study, caplog):
     stops = study.tokens(STOPS)
-    stops.similarity_graph().eigenmap().save("stops")
+    stops.similarity_graph(method="poster").eigenmap().save("stops")
     burst = column(stops.where("recording = 's01_01'"), "AC")[0]
     grid = study.path.parent / "corpus/s01/s01_01.TextGrid"
     grid.write_text(grid.read_text().replace(f"= {burst}\n", f"= {burst + 0.002}\n"))

@@ -14,7 +14,7 @@ STOPS = "phone IN ('T', 'K') AND word_initial AND talker <= 's03'"
 
 @pytest.fixture
 def modelled(study):
-    study.tokens(STOPS).similarity_graph().eigenmap().save("space")
+    study.tokens(STOPS).similarity_graph(method="poster").eigenmap().save("space")
     study.tokens(STOPS).exemplar_memory(["talker.gender"], parameters=[]).save("memory")
     return study
 
@@ -149,7 +149,10 @@ def test_a_model_that_is_selected_by_its_own_coordinates_is_not_out_of_date(mode
 
 
 def test_a_projected_token_loses_its_place_when_it_changes_and_the_space_stands(study):
-    space, others = study.tokens(STOPS).similarity_graph().eigenmap(), "talker = 's04'"
+    space, others = (
+        study.tokens(STOPS).similarity_graph(method="poster").eigenmap(),
+        "talker = 's04'",
+    )
     new = study.tokens(f"phone = 'T' AND word_initial AND {others}")
     space.save("space", projected=space.project(new))
     silence_a_sample(study.path.parent / "corpus/s04/s04_01.wav")

@@ -103,7 +103,7 @@ class SmoothEmbedding:
         # In float64, so that the rounding of a product does not depend on its other rows.
         components = self.reduction.components(sounds, np.float64)
 
-        def place(rows: slice) -> Coordinates:
+        def place(rows: slice) -> NDArray[np.floating]:
             points = components[rows]
             for layer in layers:
                 points = layer(points)

@@ -34,7 +34,7 @@ class Layer:
     coefficients: Coordinates
     origin: Vector
 
-    def __call__(self, points: Coordinates) -> Coordinates:
+    def __call__(self, points: Matrix) -> Coordinates:
         return _kernel(points, self.anchors, self.sharpness) @ self.coefficients - self.origin
 
 

@@ -29,7 +29,7 @@ from graphphon.store.manifest import Derivation
 # talkers. After a burst, word edges would reward the next vowel if it weighed as much.
 _WEIGHTS = {"release": ((1, 0.4, 0.2), 8), "thirds": ((1, 1, 1), 25), "mixed": ((1, 1, 1), 25)}
 _TITLES = {
-    "release": ("Burst", "Rest of the release", "Onset of voicing"),
+    "release": ("Burst", "Midway", "Onset of voicing"),
     "thirds": ("First third", "Second third", "Last third"),
     "mixed": ("First third, or burst", "Second third, or release", "Last third, or voicing"),
 }
