@@ -23,7 +23,7 @@ _FLOOR = np.float32(10 ** (-75 / 10))
 class _Analysis(NamedTuple):
     window: float
     frames_apart: int
-    hertz: NDArray[np.float64]
+    hertz: NDArray[np.floating]
     band_edges: tuple[float, ...]
 
 

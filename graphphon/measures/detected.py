@@ -124,7 +124,7 @@ def _detect(tokens: NodeSet, detector: Releases) -> tuple[Measured, Ids, pd.Data
     if len(examined):
         find_vowel_peaks(tokens.with_ids(landmarks["token_id"][landmarks["kind"] == "A"]))
         # Last, so that it need not be checked again once V has changed the landmarks.
-        run_measure(tokens.with_ids(examined), Closures(), quiet=True)
+        run_measure(tokens, Closures(), quiet=True)
     return report, examined, landmarks
 
 

@@ -42,7 +42,7 @@ def test_what_is_learned_holds_for_the_whole_store_from_then_on(run, study, tmp_
 
     provenance = corpus.provenance("vot")
     assert "To agree with 40 marked stops" in provenance.methods
-    assert "vowel_onset" in str(provenance)
+    assert "vowel onsets by +" in provenance.methods
     files = state(corpus.path)
     asked.detect_landmarks(learn=True)
     assert state(corpus.path) == files
