@@ -44,12 +44,7 @@ _MOST_NAMES_SHOWN = 5
 def guess_rules(root: str, stems: Stems) -> dict[str, TalkerRule | None]:
     """Return the rule for each folder, or None where its layout is ambiguous."""
     by_depth: dict[int, dict[str, tuple[str, ...]]] = defaultdict(dict)
-    for folder in stems:
-        names = tuple(
-            name
-            for name in folders_below(root, folder)
-            if not is_plain_folder(name) and not _TASK.fullmatch(name)
-        )
+    for folder, names in _candidate_names(root, stems).items():
         by_depth[len(names)][folder] = names
 
     rules: dict[str, TalkerRule | None] = {}
@@ -77,6 +72,22 @@ def choices(root: str, stems: Stems) -> str:
         shown = listing(names, most=_MOST_NAMES_SHOWN)
         lines.append(f"  --talker {option:<9} {counted(len(names), 'talker')}: {shown}")
     return "\n".join(lines)
+
+
+def _candidate_names(root: str, folders: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Return the names on the way to each folder that could be a talker's."""
+    named = {
+        folder: tuple(name for name in folders_below(root, folder) if not is_plain_folder(name))
+        for folder in folders
+    }
+    without_tasks = {
+        folder: tuple(name for name in names if not _TASK.fullmatch(name))
+        for folder, names in named.items()
+    }
+    if not any(without_tasks.values()):
+        return without_tasks
+    # Among talkers' folders, one called Post or run is a talker's too.
+    return {folder: without_tasks[folder] or names for folder, names in named.items()}
 
 
 def _rule_for_loose_files(root: str, stems: Stems) -> TalkerRule:

@@ -91,7 +91,7 @@ def start_helpers(folder: str) -> None:
     """Start the other processes for a large folder now, while this one still loads libraries."""
     with suppress(InputError):  # reported when the folder is read
         if any(islice(walk(folder), _FILES_WORTH_HELPERS, None)):
-            list(process_map(_recalled, []))
+            list(process_map(_read_batch, []))
 
 
 def read_transcripts(

@@ -30,6 +30,7 @@ def guessed(root, paths):
         ("reading/s1_a reading/s2_a interview/s1_a", "s1 s2 s1"),
         ("ann/tea_1 ann/key_1 bob/tea_1 bob/key_1", "ann ann bob bob"),
         ("ann/s1_a ann/s2_a bob/s1_a bob/s2_a", "ann ann bob bob"),
+        ("ces/a run/a Post/session1/a", "ces run Post"),
         ("male/a female/a", "male female"),
         ("ann/frog/a ann/pear/a bob/frog/a bob/pear/a", None),
         ("ann/frog/frog_1 ann/pear/pear_1 bob/frog/frog_1", None),

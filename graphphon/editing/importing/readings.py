@@ -76,7 +76,7 @@ def remember(change: Transaction, catalog: Catalog, reading: SourceReading) -> N
     if reading.path:
         settings.readings[catalog.relative(reading.path) or ""] = reading.options
     paths = {row["path"] for row in catalog.sources.values() if row["path"]}
-    folders = {os.path.dirname(path) for path in paths}
+    folders = {path.rpartition(os.sep)[0] or os.sep for path in paths}
     in_use = paths | folders | {str(up) for folder in folders for up in PurePath(folder).parents}
     settings.readings = {
         place: options

@@ -44,6 +44,8 @@ class Recognised(NamedTuple):
 
 def recognise(edit: Edit, found: Transcripts, intervals: pd.DataFrame, path: str) -> Recognised:
     """Match the files that were read from a path with the store's, and see which are gone."""
+    if not edit.catalog.sources:
+        return Recognised([None] * len(found.files), [], [])
     matcher = _Matcher(edit, found)
     if matcher.free:
         matcher.by_content()
