@@ -129,7 +129,7 @@ def sound_table(tokens, *more):
     return rows.assign(audio=[str(tokens.corpus.path / path) for path in rows["audio"]])
 
 
-def substitution(corpus, train, new, meant, said, store):
+def substitution(train, new, meant, said, store):
     """Give each new talker in turn the audio of their own `said` for every `meant`.
 
     Return the share of those tokens that land among `said`, how many of the talkers then head
@@ -162,14 +162,29 @@ def controls(corpora, data, scratch):
     sibilants = split(corpora["TIMIT"].tokens("phone IN ('s', 'sh')"))
     stops = poster.tokens("split = 'train'"), poster.tokens("split = 'test2'")
     trials = {
-        "/t/ for /k/, the poster's new talkers": (poster, *stops, "k", "t"),
-        "/s/ for /ʃ/, TIMIT's held-out talkers": (corpora["TIMIT"], *sibilants, "sh", "s"),
+        "/t/ for /k/, the poster's new talkers": (*stops, "k", "t"),
+        "/s/ for /ʃ/, TIMIT's held-out talkers": (*sibilants, "sh", "s"),
     }
     for number, (what, trial) in enumerate(trials.items()):
         landed, n_first, count = substitution(*trial, scratch / f"changed{number}.gp")
         print(f"{what}: {landed:.3f} land with the sound; {n_first} of {count} head the ranking.")
     heard, shuffled = new_talkers(poster)
     print(f"The poster's new talkers, three classes: {heard:.3f}; audio shuffled: {shuffled:.3f}.")
+
+
+def picture(corpora, data, scratch, path):
+    """Draw the README's picture: the poster's own map, and the default one on running speech."""
+    figure = Figure((11, 4.6), dpi=110, layout="constrained")
+    left, right = figure.subplots(1, 2)
+    stops = gp.import_corpus(data / "l2t-stops" / "tokens.csv", scratch / "picture.gp")
+    poster = stops.tokens("split = 'train'").similarity_graph(method="poster").eigenmap()
+    poster.plot(color=f"{THREE_CLASSES} AS sound", ax=left)
+    left.set_title("A word list: /t/ and /k/, by the poster's method")
+    space = corpora["TIMIT"].tokens(SOUNDS["vowels"]).similarity_graph().eigenmap()
+    shown = space.coordinates.query("phone in ['iy', 'ih', 'ey', 'eh', 'ae', 'aa', 'ao']")
+    space.plot(shown, color="phone.ipa AS vowel", ax=right)
+    right.set_title("Running speech: seven of TIMIT's vowels, by the smooth method")
+    figure.savefig(path)
 
 
 def neural(corpus):
@@ -195,6 +210,8 @@ def main():
         }
         ten_cases(corpora, options.plots)
         controls(corpora, data, scratch)
+        if options.plots:
+            picture(corpora, data, scratch, options.plots / "eigenmaps.png")
         if options.neural:
             neural(corpora["TIMIT"])
 

@@ -13,7 +13,7 @@ N_BANDS = 40
 FRAME = 0.02
 """The length in seconds of the Hann windows whose power is averaged."""
 
-_LOWEST, _HIGHEST = 100, 12_000  # Hz
+_LOWEST, _HIGHEST = 100, 16_000  # Hz
 _BAND_SPREAD = 1.0  # a band's standard deviation, in ERB
 _HOP, _MOST_FRAMES = 0.005, 12
 _RANGE = 50  # dB below a token's strongest band, where the recording's own noise would show
@@ -29,7 +29,7 @@ def erb_rate(hertz: NDArray[np.floating] | float) -> NDArray[np.float64]:
 
 
 def band_centres(sample_rate: int) -> NDArray[np.float64]:
-    """Return the bands' centres in ERB-rate: evenly from 100 Hz to near Nyquist, or 12 kHz."""
+    """Return the bands' centres in ERB-rate: evenly from 100 Hz to near Nyquist, or 16 kHz."""
     return np.linspace(erb_rate(_LOWEST), erb_rate(min(0.45 * sample_rate, _HIGHEST)), N_BANDS)
 
 

@@ -66,7 +66,7 @@ class Spectra(OverWindow):
         return (
             f"Power spectra of pre-emphasised {1000 * FRAME:g} ms frames, from audio at "
             f"{self.sample_rate} Hz, were averaged in {N_BANDS} bands on the ERB-rate scale "
-            f"{where}. They were taken in dB from the token's mean level, with the duration."
+            f"{where}. They were taken in dB from the mean level, with the duration."
         )
 
     def prepare(self, nodes: NodeSet) -> None:
@@ -107,6 +107,9 @@ class Spectra(OverWindow):
         spectra = window_spectra(
             np.concatenate(pieces), piece.sample_rate, starts[places] + moved, ends[places] + moved
         )
+        # How loud a burst is beside its vowel goes with the talker more than with the stop.
+        is_release = rows["is_release"].to_numpy(bool)[places]
+        spectra[is_release] -= spectra[is_release].mean(axis=2, keepdims=True)
         durations = np.arcsinh(lengths[places] / _DURATION_UNIT)
         vectors = np.column_stack([spectra.reshape(len(places), -1), durations])
         return vector_table(rows["id"].to_numpy()[places], self.name, vectors)

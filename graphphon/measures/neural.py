@@ -1,5 +1,6 @@
 """A speech model's hidden states, averaged over each token."""
 
+import warnings
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -36,6 +37,9 @@ class Neural(OverWindow):
     digest: str | None = None
     """Of the model's files. If it is given, they must still have it."""
 
+    def __post_init__(self) -> None:
+        self.model = str(self.model)
+
     @property
     def citations(self) -> list[str]:
         return [_WAV2VEC2] if self.model == DEFAULT_MODEL else []
@@ -49,11 +53,13 @@ class Neural(OverWindow):
 
     def prepare(self, nodes: NodeSet) -> None:
         check_installed()
+        # A helper process that loads a model grows at once, which its pool takes for a leak.
+        warnings.filterwarnings("ignore", "A worker was restarted", UserWarning)
         super().prepare(nodes)
 
     def decide(self, nodes: NodeSet, rows: pd.DataFrame) -> tuple[Self, pd.DataFrame]:
         folder = Path(self.model).expanduser()
-        name = str(folder.resolve()) if folder.is_dir() else str(self.model)
+        name = str(folder.resolve()) if folder.is_dir() else self.model
         digest = SpeechModel.find(name, self.layer).digest()
         if self.digest not in (None, digest):
             raise AnalysisError(

@@ -30,6 +30,8 @@ MEASURES = {
     "vot": Entry("releases:Releases"),
     "excitation": Entry("spectral:Excitation"),
     "dynamic": Entry("spectral:Dynamic"),
+    "spectra": Entry("bands:Spectra"),
+    "neural": Entry("neural:Neural"),
     "landmarks": Entry("landmarks:LandmarkCues"),
     "normalized": Entry("normalized:Normalized", SPOKEN_UNITS),
     "outliers": Entry("outliers:Outliers"),
@@ -40,6 +42,8 @@ OWN_FUNCTION = Entry("own:OwnFunction", SPOKEN_UNITS)
 UNLISTED = (
     Entry("landmarks:VowelPeak"),
     Entry("releases:Closures"),
+    Entry("bands:VoiceSpectrum"),
+    Entry("vectors:OwnVector"),
     Entry("ranges:PitchSample"),
     Entry("ranges:CeilingSample"),
 )

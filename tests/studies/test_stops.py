@@ -20,6 +20,8 @@ def test_the_poster_replicates_and_words_alone_score_as_well_by_lexicon(run, rea
     assert three["eigenmap", "sound", "test2"] >= 0.88
     assert three["eigenmap-dynamic", "sound", "test1"] >= 0.95
     assert three["eigenmap-dynamic", "sound", "test2"] >= 0.95
+    assert three["eigenmap-smooth", "sound", "test2"] >= 0.9
+    assert three["eigenmap-smooth", "sound-shuffled", "test2"] < 0.5
     assert three["eigenmap", "lexicon-poster", "test1-new-words"] == pytest.approx(0.562, abs=0.001)
     assert three["eigenmap", "lexicon", "test1"] == pytest.approx(0.973, abs=0.001)
     assert three["eigenmap", "lexicon-shuffled", "test2"] == 1

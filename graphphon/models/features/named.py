@@ -82,6 +82,8 @@ def feature_set(
         features = FeatureSet.function(given)
     elif isinstance(given, str) and given in NAMED:
         features = NAMED[given]()
+    elif isinstance(given, str) and given.isidentifier():
+        features = PathFeatures(paths=[given], other_names=tuple(NAMED))
     elif isinstance(given, Sequence):
         features = FeatureSet.paths(given)
     else:

@@ -1,6 +1,6 @@
 """Any stored numbers as features."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphphon.eigenmap.smooth.sounds import Compare, Comparison
-from graphphon.errors import AnalysisError, listing
+from graphphon.errors import AnalysisError, QueryError, listing, suggestion
 from graphphon.measures.vectors import as_matrix
 from graphphon.models.features.base import BaseFeatures, Values, leave_out
 from graphphon.plots.axis import Axis
@@ -29,6 +29,8 @@ class PathFeatures(BaseFeatures):
 
     paths: list[str]
     compare: Compare = "standardized"
+    other_names: tuple[str, ...] = field(default=(), compare=False)
+    """What a single word may have been meant as, if it turns out to be no path."""
 
     @property
     def comparison(self) -> Comparison:
@@ -43,7 +45,15 @@ class PathFeatures(BaseFeatures):
         return listing(self.paths)
 
     def prepare(self, nodes: NodeSet) -> None:
-        nodes.query(*self._columns)  # so that a path which is never filled is an error
+        try:
+            nodes.query(*self._columns)  # so that a path which is never filled is an error
+        except QueryError as error:
+            if not self.other_names:
+                raise
+            advice = suggestion(self.paths[0], self.other_names)
+            raise AnalysisError(
+                f"there are no features {self.paths[0]!r}. {advice}\nNor is it a path: {error}"
+            ) from None
 
     def collect(self, nodes: NodeSet) -> tuple[Self, Ids, LeftOut]:
         table, left_out = nodes.arrow("id", *self._columns), LeftOut()

@@ -110,7 +110,7 @@ class SpectraFeatures(BaseFeatures):
         axis = Axis(
             band_centres(self.sample_rate or 0),
             "Band (ERB-rate)",
-            "Level (dB re the token's mean)",
+            "Level (dB from the mean)",
             _TITLES[self.layout],
             main=0 if self.layout == "release" else 1,
             is_spectrum=True,
