@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: demo notebook test lint wheel bench schemas
+# Tests start many interpreters, which are slow to load libraries that were never compiled.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo notebook test test-slow test-lowest lint wheel bench schemas
 
 demo: .venv/installed-dev
 	$(BIN)/graphphon demo demo
@@ -10,7 +14,17 @@ notebook: .venv/installed-dev
 	$(BIN)/jupyter lab notebooks
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -q -n 2 --dist worksteal -m slow
+
+# The quick tests again, with every dependency at the lower bound that pyproject.toml declares.
+test-lowest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct \
+		--editable ".[align,cluster,cypher,test]"
+	$(LOWEST)/bin/pytest -q -n 2 --dist worksteal -m "not slow and not real_data"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

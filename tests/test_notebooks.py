@@ -14,6 +14,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("lessons")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "real"), ON_DEMO + ON_REAL)
 def test_a_lesson_runs_and_draws(name, real, request, folder, tmp_path, monkeypatch):
     data = request.getfixturevalue("real_data") / real if real else ""

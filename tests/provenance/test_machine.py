@@ -4,6 +4,7 @@ from graphphon.provenance.judge import Judge, Verdict
 from tests.provenance import machine
 
 
+@pytest.mark.slow
 def test_random_work_shows_only_what_a_fresh_store_would():
     machine.run(n_sequences=4, length=12)
 

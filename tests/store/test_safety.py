@@ -12,6 +12,7 @@ from tests.helpers import column, graph_of, state
 from tests.store import crashes
 
 
+@pytest.mark.slow
 def test_a_killed_writer_leaves_the_store_as_before_or_after(tmp_path):
     assert crashes.kill_writers(tmp_path, kills=5, seed=1).total() == 5
 
@@ -40,6 +41,7 @@ def test_a_disk_that_fills_at_any_write_leaves_the_store_as_it_was(tmp_path, mon
     assert corpus.check()
 
 
+@pytest.mark.slow
 def test_four_writers_lose_no_commit_and_a_reader_sees_whole_ones(study):
     script = (
         "import sys, pandas as pd, graphphon as gp; c = gp.open(sys.argv[1])\n"
