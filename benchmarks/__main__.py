@@ -15,6 +15,7 @@ ALL = (
     "queries",
     "provenance",
     "measures",
+    "formants",
     "scale",
     "interfaces",
 )

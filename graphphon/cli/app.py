@@ -1,5 +1,6 @@
 """The commands, and how failures reach the user."""
 
+import atexit
 import gc
 import io
 import logging
@@ -66,6 +67,8 @@ def _about(
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(200_000)  # a command makes many lasting objects and hardly any cycles
+    if arguments is None:  # the last collection would walk every module, for nothing
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # IPA on a terminal that lacks it
     log, messages = logging.getLogger("graphphon"), logging.StreamHandler()

@@ -124,6 +124,7 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a subgraph, a new store, TextGrids or audio clips."""
+    from graphphon.corpus.unwrapping import node_set
     from graphphon.export.files import check_free
 
     check_free(out, overwrite=overwrite)
@@ -135,6 +136,8 @@ def export(
         with corpus.store.atomic():
             selection.similarity_graph().write(out, chosen, overwrite=overwrite, top_k=top_k)
     elif chosen in ("store", "textgrid", "clips"):
+        if not len(selection):
+            raise node_set(selection).empty_error()
         selection.export(out, chosen, padding=padding)
     else:
         selection.subgraph(follow, hops).write(out, chosen, overwrite=overwrite)

@@ -60,7 +60,7 @@ class Corpus:
         if self.store.snapshot().manifest.derivations():
             from graphphon.provenance.refreshing import refresh
 
-            refresh(self.database)
+            refresh(self.database, drop=None)
 
     def _all(self, node: str = "Token") -> NodeSet:
         from graphphon.query.nodes import NodeSet

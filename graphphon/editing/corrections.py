@@ -28,6 +28,9 @@ def correct_landmarks(tokens: NodeSet, source: Path) -> None:
     """Take in what the user changed in some grids, except where a later correction stands."""
     paths = list(walk(str(source))) if source.is_dir() else [str(source)]
     grids = [path for path in paths if split_name(path)[2] == "textgrid"]
+    if not paths:
+        log.warning("%s is empty, so there is nothing to correct.", source)
+        return
     if not grids or not source.exists():
         raise InputError(f"{source} holds no TextGrids. Name those that `export` wrote.")
     catalog = Catalog(tokens.store.snapshot())
@@ -36,7 +39,7 @@ def correct_landmarks(tokens: NodeSet, source: Path) -> None:
     with tokens.store.transaction() as change:
         points = points.merge(_corrections(change), how="left", on=_KEY)
         is_corrected = points["id"].notna()
-        is_own = points["corrected_in"] == points["grid"]
+        is_own = _is_same_grid(points["corrected_in"], points["grid"])
         # A point that is where it was exported means something only in the grid that moved it.
         is_edited = is_own | ~_is_same(points["time"], points["was"])
         is_news = is_edited & ~(is_corrected & _is_same(points["time"], points["corrected"]))
@@ -55,13 +58,17 @@ def correct_landmarks(tokens: NodeSet, source: Path) -> None:
         change.describe(f"Corrected landmarks from {source.name}: {done}.")
 
     log.info("%s: %s.", counted(len(grids), "TextGrid"), done)
-    if len(kept := points[is_news & is_overtaken]):
-        places = (f"{row.kind} at {row.start:.3f} s in {row.path}" for row in kept.itertuples())
-        log.warning(
-            "Kept the later correction of %s: %s. To change it, export again.",
-            counted(len(kept), "landmark"),
-            listing(places),
-        )
+    _warn_of(changes[_is_same(changes["time"], changes["was"])], "Put {} back as exported: {}.")
+    _warn_of(
+        points[is_news & is_overtaken],
+        "Kept the later correction of {}: {}. To change it, export again.",
+    )
+
+
+def _warn_of(points: pd.DataFrame, message: str) -> None:
+    if len(points):
+        places = (f"{row.kind} at {row.start:.3f} s in {row.path}" for row in points.itertuples())
+        log.warning("%s", message.format(counted(len(points), "landmark"), listing(places)))
 
 
 def write_corrections(change: Transaction, changes: pd.DataFrame) -> None:
@@ -86,8 +93,17 @@ def _points_of(path: str, catalog: Catalog) -> pd.DataFrame:
     except InputError as error:
         raise InputError(f"{path}: {error} Nothing was changed.") from None
     # Two people may each correct a copy of one export, so a grid is known by its place too.
-    place = ascii([catalog.relative(os.path.realpath(path)), float(points["commit"].max())])
-    return points.assign(path=path, grid=xxh3_64_hexdigest(place.encode()))
+    commit, status = float(points["commit"].max()), os.stat(path)
+    place = catalog.relative(os.path.realpath(path))
+    inode = (status.st_dev, status.st_ino) if status.st_ino else place
+    hashes = (xxh3_64_hexdigest(ascii([name, commit]).encode()) for name in (place, inode))
+    return points.assign(path=path, grid="".join(hashes))
+
+
+def _is_same_grid(first: pd.Series, second: pd.Series) -> pd.Series:
+    """A grid that is renamed keeps its inode, and one that is saved anew keeps its place."""
+    first, second = first.fillna("").astype("str"), second.astype("str")
+    return (first.str[:16] == second.str[:16]) | (first.str[16:] == second.str[16:])
 
 
 def _corrections(change: Transaction) -> pd.DataFrame:

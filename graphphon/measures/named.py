@@ -88,5 +88,5 @@ def run_named(tokens: NodeSet, measure: Measure) -> Measured:
     if side.derivation and side.derivation.hides_others:
         paths = [name for name in side.columns if not name.startswith("_")]
         if any(store.snapshot().sides_of_path(side.node, path)[1] for path in paths):
-            tokens.database.warn([mixed_settings(paths)])
+            tokens.database.warn([mixed_settings(paths, side.name)])
     return report

@@ -1,5 +1,6 @@
 """A measure's side table. Beside each value are digests of what was read and of the tuning."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from graphphon.errors import AnalysisError, counted
+from graphphon.errors import AnalysisError, counted, listing
 from graphphon.measures.measure import Measure
 from graphphon.provenance.judge import judge_of
 from graphphon.provenance.left_out import LeftOut
@@ -23,10 +24,13 @@ from graphphon.store.manifest import Side
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
 
+log = logging.getLogger(__name__)
+
 FAILED = -1
 """Format 1 kept a row without values, marked so, for a node that could not be measured."""
 
 _MOST_SELECTIONS = 20
+_UNSAID = ("among", "of", "method", "label", "version", "node_type")
 
 
 @dataclass(frozen=True)
@@ -77,19 +81,15 @@ class Run:
             return
 
         with store.transaction() as change:
-            refresh(database, replacing=side.name)
-            if values:
-                count = counted(sum(map(len, values)), side.node.lower())
-                change.describe(f"Measured {self._label()} on {count}.")
-            else:
-                change.describe(f"Took up the stored {self._label()} again.")
+            refresh(database, drop=[change.side(self.measure.side)])
+            change.describe(self._in_words(names, sum(map(len, values))))
             side = self._write(change, values, left_out)
             assert side.derivation
             if all_left_out is not None:
                 side.derivation.left_out = all_left_out.write(change)
             others = [other for other in _sharing(change, side, names) if other is not side]
             self._take_over(change, side, others, is_over=left_out is not None)
-            refresh(database, replacing=side.name)
+            refresh(database, drop=[change.side(self.measure.side)])
 
     def _write(self, change: Transaction, values: list[pa.Table], left_out: LeftOut | None) -> Side:
         database, fresh = self.nodes.database, self.measure.derivation
@@ -142,13 +142,32 @@ class Run:
         for other in others:
             is_earlier = other.name == side.name and other.algorithm != side.algorithm
             if is_earlier or other.meaning == side.meaning:
+                self._announce_replacing(change, other, done)
                 change.delete(other, "id", done)
+            if _is_earlier_code(other, side):  # its other names would still show
+                if rest := len(np.setdiff1d(_ids(change, other), done)):
+                    nodes = counted(rest, side.node.lower())
+                    log.warning("Dropped what the function's earlier code gave for %s more.", nodes)
+                other.files = []
             if not other.files:
                 change.drop(other)
             (shown if other.meaning == side.meaning else hidden).append(_ids(change, other))
         side.derivation.hides_others = any(
             not np.isin(ids, np.concatenate(shown)).all() for ids in hidden
         )
+
+    def _announce_replacing(self, snapshot: Snapshot, other: Side, ids: Ids) -> None:
+        """Say so if tuning that the user chose gives way to the default."""
+        dropped = set(self.measure.tuning) & (
+            other.parameters.keys() - self.measure.parameters.keys()
+        )
+        if dropped and (count := int(np.isin(_ids(snapshot, other), ids).sum())):
+            log.warning(
+                "Replaced the %s of %s that had %s.",
+                other.name,
+                counted(count, other.node.lower()),
+                listing(f"{key}={other.parameters[key]}" for key in sorted(dropped)),
+            )
 
     def _all_left_out(self, snapshot: Snapshot, side: Side, now: LeftOut | None) -> LeftOut | None:
         """Return the nodes left out by this run and by earlier ones, or None if that is no news."""
@@ -165,14 +184,27 @@ class Run:
         values = values.append_column("_tuning", pa.array(self.tunings.loc[ids].to_numpy()))
         return values.replace_schema_metadata()
 
-    def _label(self) -> str:
-        return self.measure.parameters.get("label", self.measure.name)
+    def _in_words(self, names: set[str], count: int) -> str:
+        measure, nodes = self.measure, counted(count, self.measure.node.lower())
+        paths = [name for name in measure.paths if name in names] or sorted(names)
+        if not (paths := [name for name in paths if not name.startswith("_")]):
+            return ""  # it only serves another measure
+        given = measure.parameters.items()
+        settings = ", ".join(f"{key}={value}" for key, value in given if key not in _UNSAID)
+        what = listing(paths, most=4) + (f" ({settings})" if settings else "")
+        return f"Measured {what} on {nodes}." if count else f"Returned to the stored {what}."
 
 
 def _sharing(snapshot: Snapshot, side: Side, names: set[str]) -> list[Side]:
     """Return the measures that have any of these columns, the latest first."""
     measures = (other for other in snapshot.sides(side.node) if other.kind == "measure")
     return [other for other in measures if any(map(other.column_named, names))]
+
+
+def _is_earlier_code(other: Side, side: Side) -> bool:
+    old, new = other.parameters, side.parameters
+    is_same_function = other.name == side.name == "function" and old["label"] == new["label"]
+    return is_same_function and old["version"] != new["version"]
 
 
 def _ids(snapshot: Snapshot, side: Side) -> Ids:

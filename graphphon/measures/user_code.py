@@ -29,6 +29,7 @@ class UserFunction:
     def __init__(self, function: Callable[..., Any]) -> None:
         reach = _Reach()
         reach.add(function)
+        reach.add_attributes()
         self.version = reach.digest.hexdigest()[:16]
         self._function, self._pickled = function, _pickled(function, reach.modules)
 
@@ -71,7 +72,10 @@ class _Reach:
         self.digest = hashlib.sha256()
         self.modules: set[ModuleType] = set()
         self._seen: dict[int, tuple[int, object]] = {}
-        self._names_seen: set[tuple[str, str]] = set()
+        self._passed: dict[str, ModuleType] = {}
+        """The user's modules that are used as values, as in `helper.GAIN`."""
+        self._names: set[str] = set()
+        """Every name and text in the user's code that was reached."""
 
     def add(self, value: Any) -> None:
         if type(value) in _PLAIN:
@@ -95,7 +99,9 @@ class _Reach:
         elif isinstance(value, CodeType):
             self._add_all(value.co_code, value.co_consts, value.co_names)
         elif isinstance(value, FunctionType | type) and not self._is_written_by_user(value):
-            self._add_all(value.__module__, value.__qualname__, getattr(value, "__wrapped__", None))
+            self._add_all(value.__module__, value.__qualname__)
+            if hasattr(value, "__wrapped__"):  # a library's decorator, around code of the user's
+                self._add_all(value.__wrapped__, getattr(value, "registry", None))
         elif isinstance(value, FunctionType):
             self._add_function(value)
         elif isinstance(value, type):
@@ -131,24 +137,32 @@ class _Reach:
                 used.append(cell.cell_contents)
         used += [module for code in codes for module in _imported(code, function.__globals__)]
         self._add_all(function.__code__, function.__defaults__, function.__kwdefaults__, *used)
-        texts = [own for code in codes for own in code.co_consts if isinstance(own, str)]
-        for value in used:
-            self._add_attributes(value, [*names, *texts])
+        self._add_all(*vars(function).items())
+        self._names.update(names)
+        self._names.update(own for code in codes for own in code.co_consts if isinstance(own, str))
 
-    def _add_attributes(self, module: Any, names: list[str]) -> None:
-        """Add what code with these names can take from one of the user's modules."""
-        if not (isinstance(module, ModuleType) and _is_users(module)):
-            return
-        for name in names:
-            if name in vars(module) and (module.__name__, name) not in self._names_seen:
-                self._names_seen.add((module.__name__, name))
-                self._add_all(name, vars(module)[name])
-                self._add_attributes(vars(module)[name], names)
+    def add_attributes(self) -> None:
+        """Add what the code can take from the user's modules, wherever they are passed."""
+        added: set[tuple[str, str]] = set()
+        while True:
+            takes_any = not self._names.isdisjoint(("getattr", "vars", "__dict__"))
+            wanted = {
+                (module_name, name)
+                for module_name, module in self._passed.items()
+                for name in vars(module)
+                if name in self._names or (takes_any and not name.startswith("__"))
+            }
+            if wanted <= added:
+                return
+            for module_name, name in sorted(wanted - added):
+                self._add_all(module_name, name, vars(self._passed[module_name])[name])
+            added |= wanted
 
     def _add_module(self, module: ModuleType) -> None:
         self.add(module.__name__)
         if _is_users(module):
             self.modules.add(module)
+            self._passed[module.__name__] = module
 
     def _is_written_by_user(self, value: FunctionType | type) -> bool:
         name = (

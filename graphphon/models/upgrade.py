@@ -11,7 +11,9 @@ from graphphon.models.results import result_side
 from graphphon.models.saved_memory import memory_origin
 from graphphon.models.saved_space import space_origin
 from graphphon.provenance.audio import current_states, record_checksums, update_recordings
-from graphphon.provenance.judge import MISREAD_BY_FORMAT_1, trusting_database
+from graphphon.provenance.judge import trusting_database
+from graphphon.provenance.members import independent_of, write_members
+from graphphon.provenance.old_judge import MISREAD_BY_FORMAT_1
 from graphphon.provenance.old_selections import recovered_selection
 from graphphon.provenance.refreshing import vouch_for
 from graphphon.query.database import Database
@@ -70,15 +72,13 @@ def _record_side(database: Database, change: Transaction, side: Side, old: Deriv
     derivation = replace(old, reads=today.reads, audio=today.audio, within=today.within)
     if today.algorithm == old.algorithm:
         derivation = replace(derivation, method=today.method, citations=today.citations)
-    members = None
-    if today.within:
-        ids = change.read(side, ["id"])["id"].to_numpy()
-        members, is_same = recovered_selection(
-            NodeSet.all(database), "".join(old.selections), ids, 0
-        )
-        if not is_same:  # the values stay, as those of the tokens that they were taken among
-            members = members.with_ids(ids)
+    everything, ids = NodeSet.all(database), change.read(side, ["id"])["id"].to_numpy()
     try:
-        vouch_for(database, side, derivation, members=members)
+        vouch_for(
+            database, side, derivation, members=everything.with_ids(ids) if today.within else None
+        )
     except QueryError:  # it names a property that is gone
         side.files, side.derivation = [], derivation
+    if today.within and side.derivation:  # from now on, it is held to its selection
+        members = recovered_selection(everything, "".join(old.selections), ids, 0)[0]
+        side.derivation.members = write_members(change, independent_of(members, side.columns))

@@ -10,6 +10,7 @@ import pandas as pd
 from graphphon.errors import QueryError, counted, listing, suggestion
 from graphphon.provenance.left_out import LeftOut
 from graphphon.provenance.origin import software
+from graphphon.provenance.paragraph import with_paragraph
 from graphphon.provenance.statement import Provenance
 from graphphon.query.context import mixed_settings
 from graphphon.query.database import Database, quoted
@@ -18,6 +19,7 @@ from graphphon.query.paths import names_on
 from graphphon.query.syntax import parse_columns, steps_of
 from graphphon.schema import LANDMARK_KINDS, NODES
 from graphphon.store.algorithms import current_algorithm
+from graphphon.store.ids import among
 from graphphon.store.manifest import Derivation, Side
 
 _NOT_SETTINGS = {
@@ -36,8 +38,8 @@ _LANDMARK_NAMES = {"AC": "bursts", "A": "voicing onsets", "V": "vowel peaks"}
 def account_of(database: Database, name: str) -> Provenance:
     tracer = _Tracer(database)
     if name in tracer.snapshot.manifest.results:
-        return _with_paragraph(tracer.of_model(name))
-    return _with_paragraph(tracer.of_path(name))
+        return with_paragraph(tracer.of_model(name))
+    return with_paragraph(tracer.of_path(name))
 
 
 class _Tracer:
@@ -52,7 +54,7 @@ class _Tracer:
         nodes, path = self._start_of(path)
         read = nodes.query(path).paths
         count = int(nodes.rows(f"count({path})").iloc[0, 0])
-        found = self._inputs(read, nodes.where(f"{path} IS NOT NULL"), with_users_own=True)
+        found = self._inputs(read, nodes, is_asked_for=True)
         if not found:
             return self._imported(path, count)
         # Landmarks are listed last. A path that is a measure's own is that measure's account.
@@ -94,7 +96,7 @@ class _Tracer:
         raise QueryError(f"there is no path, space or memory {path!r}. {suggestion(path, known)}")
 
     def _inputs(
-        self, paths: Iterable[str], nodes: NodeSet, *, with_users_own: bool = False
+        self, paths: Iterable[str], nodes: NodeSet, *, is_asked_for: bool = False
     ) -> list[Provenance]:
         """Return the stored results behind some paths, as far as some nodes use them."""
         found, kinds = [], []
@@ -105,32 +107,49 @@ class _Tracer:
                 continue
             sides = self.snapshot.sides_of_path(node, name)[0] if name else []
             if measures := [side for side in sides if side.kind == "measure"]:
-                found += self._of_measure(measures, name, nodes)
+                found += self._of_measure(measures, name, None if is_asked_for else nodes)
             for side in sides:
                 if side.kind == "result" and side.name in self.snapshot.manifest.results:
                     found += [] if side.name in self._seen else [self.of_model(side.name)]
-                elif side.kind == "subset" or (with_users_own and side.kind == "annotated"):
+                elif side.kind == "subset" or (is_asked_for and side.kind == "annotated"):
                     found.append(self._of_users_own(side, name))
         if kinds and nodes.node.name == "Token":
             found += self._of_landmarks([kind for kind in LANDMARK_KINDS if kind in kinds], nodes)
         return found
 
-    def _of_measure(self, sides: list[Side], column: str, nodes: NodeSet) -> list[Provenance]:
+    def _of_measure(
+        self, sides: list[Side], column: str, nodes: NodeSet | None
+    ) -> list[Provenance]:
+        """Give a measure's account: of all its values, or of those that some nodes use."""
         latest = sides[0]
         if latest.meaning in self._seen or not latest.derivation:
             return []
         self._seen.append(latest.meaning)
-        runs = [
-            (s.parameters, s.derivation, sum(f.rows for f in s.files))
-            for s in sides
-            if s.derivation
-        ]
-        paths = [name for name in latest.columns if not name.startswith("_")]
-        name = listing(paths) if not column.startswith("_") else "detection"
-        found, notes = self._described(name, latest.name, latest.node, runs), []
-        outdated = sum(
-            len(self.database.judge.outdated_rows(self.snapshot, side)) for side in sides
+        used = (
+            nodes.rows("id")["id"] if nodes is not None and nodes.node.name == latest.node else None
         )
+        runs, stored, undefined, outdated = [], [], LeftOut(), 0
+        for side in sides:
+            own = side.column_named(column) or column
+            rows = self.snapshot.read(
+                side, ["id", own], None if used is None else among("id", used)
+            )
+            is_outdated = np.isin(
+                rows["id"], self.database.judge.outdated_rows(self.snapshot, side)
+            )
+            rows, outdated = rows.filter(~is_outdated), outdated + int(is_outdated.sum())
+            stored.append(rows["id"].to_numpy())
+            if not column.startswith("_"):
+                undefined.add(f"where {own} is undefined", rows.filter(rows[own].is_null())["id"])
+            if side.derivation and len(rows):
+                runs.append((side.parameters, side.derivation, len(rows.drop_null())))
+
+        paths = [name for name in latest.columns if not name.startswith("_")]
+        name = "detection" if column.startswith("_") else latest.column_named(column) or column
+        runs = runs or [(latest.parameters, latest.derivation, 0)]
+        found, notes = self._described(name, latest.name, latest.node, runs, undefined), []
+        if used is not None:
+            found = replace(found, left_out=found.left_out[found.left_out["id"].isin(used)])
         if outdated:
             notes.append(
                 f"It is out of date, and null, for {counted(outdated, latest.node.lower())}."
@@ -138,10 +157,11 @@ class _Tracer:
         if latest.derivation.algorithm < current_algorithm(latest.name):
             notes.append("It is from an earlier algorithm. Measure again to replace it.")
         if latest.derivation.hides_others and self.snapshot.sides_of_path(latest.node, column)[1]:
-            notes.append(mixed_settings(paths))
-        ids = np.concatenate([self.snapshot.read(side, ["id"])["id"] for side in sides])
-        own = self.tokens.others(latest.node).with_ids(ids)
-        inputs = self._inputs(latest.derivation.paths, own)
+            notes.append(mixed_settings(paths, latest.name))
+        tried = np.concatenate([*stored, found.left_out["id"]])
+        inputs = self._inputs(
+            latest.derivation.paths, self.tokens.others(latest.node).with_ids(tried)
+        )
         return [replace(found, is_outdated=outdated > 0, notes=notes, inputs=inputs)]
 
     def _of_landmarks(self, kinds: list[str], tokens: NodeSet) -> list[Provenance]:
@@ -150,13 +170,12 @@ class _Tracer:
         for kind in (kind for kind in kinds if kind not in self._seen):
             self._seen.append(kind)
             ways = {
-                "detected": f"{kind}.source = 'detected'",
-                "taken from the annotations": f"{kind}.confidence IS NULL",
-                "corrected by hand": f"{kind}.is_corrected",
+                "detected": f"{kind}.source = 'detected' AND {kind} IS NOT NULL",
+                "taken from the annotations": f"{kind} IS NOT NULL AND {kind}.confidence IS NULL",
+                "corrected by hand": f"{kind}.is_corrected AND {kind} IS NOT NULL",
+                "removed by hand": f"{kind}.is_corrected AND {kind} IS NULL",
             }
-            counts = {
-                way: len(tokens.where(f"{kind} IS NOT NULL AND {own}")) for way, own in ways.items()
-            }
+            counts = {way: len(tokens.where(condition)) for way, condition in ways.items()}
             if parts := [
                 f"{n:,} {'was' if n == 1 else 'were'} {way}" for way, n in counts.items() if n
             ]:
@@ -173,7 +192,7 @@ class _Tracer:
         )
         if not inputs:
             return [own]
-        method = " ".join([*(found.methods for found in inputs), own.methods])
+        method = " ".join([own.methods, *(found.methods for found in inputs)])
         return [replace(inputs[0], name=own.name, count=total, methods=method, inputs=[])]
 
     def _of_users_own(self, side: Side, column: str) -> Provenance:
@@ -183,13 +202,15 @@ class _Tracer:
                 name, "property", count, f"{name} was attached to each {side.node} from a table."
             )
         selection = " OR ".join(side.derivation.selections) if side.derivation else ""
-        method = f"The subset {name} holds {counted(count, side.node.lower())}."
+        method = f"“{name}” is a fixed set of {counted(count, side.node.lower())}."
         return Provenance(name, "subset", count, method, selection)
 
     def _imported(self, path: str, count: int) -> Provenance:
         settings = self.snapshot.manifest.settings
         files = counted(self.snapshot.count("Source"), "file")
-        method = f"{path} comes from the annotations, which were imported from {files}."
+        method = f"{path} was read or derived by graphphon from the annotations in {files}."
+        if "phone." in path.casefold():
+            method += " The features of phones come from their symbols."
         if self.snapshot.count("Utterance"):
             onsets = "given" if settings.onsets_given else "that begin a word in the corpus"
             method += (
@@ -202,10 +223,15 @@ class _Tracer:
         )
 
     def _described(
-        self, name: str, kind: str, node: str, runs: list[tuple[dict[str, Any], Derivation, int]]
+        self,
+        name: str,
+        kind: str,
+        node: str,
+        runs: list[tuple[dict[str, Any], Derivation, int]],
+        undefined: LeftOut | None = None,
     ) -> Provenance:
         """Gather the parameters, derivation and count of each run. They differ only in tuning."""
-        left_out, sentences, latest = LeftOut(), [], runs[0][1]
+        left_out, sentences, latest = undefined or LeftOut(), [], runs[0][1]
         for parameters, derivation, count in runs:
             left_out.update(LeftOut.read(self.snapshot, derivation.left_out))
             sentence = derivation.method or _plain_method(kind, parameters, derivation)
@@ -248,28 +274,3 @@ def _plain_method(kind: str, parameters: dict[str, Any], derivation: Derivation)
     settings = [f"{key} = {value}" for key, value in _settings_in(parameters).items()]
     version = f"Version {derivation.algorithm} of graphphon's method “{kind}” was used"
     return f"{version}, with {listing(settings, most=30)}." if settings else f"{version}."
-
-
-def _with_paragraph(found: Provenance) -> Provenance:
-    """Join the sentences of all that led to a result, the first step first."""
-    steps = _in_order(found)
-    sentences = [step.methods for step in steps]
-    if found.kind in ("space", "memory"):
-        sentences.append(f"The {found.kind} was made from {counted(found.count, 'token')}.")
-    elif found.kind not in ("imported", "property", "subset"):
-        sentences.append(f"This gave {counted(found.count, 'value')} of {found.name}.")
-    for step in steps:
-        if len(step.left_out):
-            counts = step.left_out["reason"].str.replace(r" \(.*\)", "", regex=True).value_counts()
-            reasons = listing(f"{count:,} {reason}" for reason, count in counts.items())
-            sentences.append(f"For {step.name}, these were left out: {reasons}.")
-    versions = {name: own for step in steps for name, own in step.versions.items()} | found.versions
-    used = [f"{name} {version}" for name, version in versions.items() if name != "algorithm"]
-    if used:
-        sentences.append(f"The analysis used {listing(used)}.")
-    citations = sorted({citation for step in steps for citation in step.citations})
-    return replace(found, methods=" ".join(sentences), citations=citations, versions=versions)
-
-
-def _in_order(found: Provenance) -> list[Provenance]:
-    return [*(step for own in found.inputs for step in _in_order(own)), found]

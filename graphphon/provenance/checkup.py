@@ -39,12 +39,15 @@ def check(database: Database) -> Checkup:
         return Checkup([*problems, *found])
     oldest = read_manifest(root, min(kept_commits(root), default=None))
     audio = current_states(snapshot, touched_since=datetime.fromisoformat(oldest.time).timestamp())
+    has_new_date = current_states(snapshot).changed if audio.changed else {}
+    disguised = {key: path for key, path in audio.changed.items() if key not in has_new_date}
     for paths, fate, way_out in (
         (audio.missing, "missing", "Put it back, or find it with `graphphon relink`"),
+        (has_new_date, "changed", "Put the original back, or import or measure again to accept it"),
         (
-            audio.changed,
-            "changed",
-            "Put the original back, or import or measure again to accept it",
+            disguised,
+            "changed, with its size and date kept,",
+            "Put the original back, or give the file a new date so that its values are outdated",
         ),
     ):
         if paths:

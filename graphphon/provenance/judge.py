@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from xxhash import xxh3_128
 
 from graphphon.errors import QueryError
+from graphphon.provenance.old_judge import OldJudge
+from graphphon.provenance.verdict import NONE, Verdict
 from graphphon.query.database import Database, Query, scan
 from graphphon.query.nodes import NodeSet
 from graphphon.store.audio_files import STAMPED, audio_states
@@ -27,21 +29,7 @@ from graphphon.store.store import Store
 if TYPE_CHECKING:
     from graphphon.store.ids import Ids
 
-NONE = np.empty(0, np.int64)
-MISREAD_BY_FORMAT_1 = (".mp3", ".ogg", ".oga", ".opus")
-"""Version 0.1.0 took the wrong samples from such files."""
-
 _SECONDS_WORTH_SAVING = 0.005
-
-
-@dataclass(frozen=True)
-class Verdict:
-    paths: list[str] = field(default_factory=list)
-    checked: str = ""
-    is_outdated: bool = False
-    """Of a model."""
-    rows: Ids = field(default_factory=lambda: NONE)
-    """Of a side table: the ids whose values no longer hold."""
 
 
 def open_database(store: Store) -> Database:
@@ -74,7 +62,7 @@ def judge_of(database: Database) -> Judge:
 
 class Judge:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._old = database, OldJudge(database)
         self._verdicts: dict[tuple[str, ...], Verdict] = {}
         self._under_way: set[tuple[str, ...]] = set()
         self._lock = threading.RLock()
@@ -119,12 +107,17 @@ class Judge:
                 self._is_holding_audio = before
 
     def state_of(
-        self, snapshot: Snapshot, paths: Iterable[str], *, has_audio: bool, all_hold: bool = False
+        self,
+        snapshot: Snapshot,
+        paths: Iterable[str],
+        *,
+        has_audio: bool,
+        known: Mapping[int, Ids] | None = None,
     ) -> str:
         """Return a hash of all that decides what some paths give.
 
         Args:
-            all_hold: it is known that no side table has outdated rows.
+            known: the outdated rows of every side table that has any, by its `id()`.
         """
         state = xxh3_128()
         for path in [*paths, "Recording"] if has_audio else paths:
@@ -132,8 +125,13 @@ class Judge:
             shown, passed_over = snapshot.sides_of_path(node, name) if name else ([], [])
             files = [side.files for side in shown] if name else [snapshot.files(node)]
             state.update(ascii([path, len(passed_over), *map(_names, files)]).encode())
-            for side in shown if not all_hold else ():
-                state.update(self.outdated_rows(snapshot, side).tobytes())
+            for side in shown:
+                rows = (
+                    self.outdated_rows(snapshot, side)
+                    if known is None
+                    else known.get(id(side), NONE)
+                )
+                state.update(rows.tobytes())
         if has_audio:
             state.update(ascii(sorted(self.changed_audio(snapshot))).encode())
         return state.hexdigest()
@@ -143,7 +141,7 @@ class Judge:
         if side.kind not in ("measure", "result") or not (derivation and side.files):
             return Verdict()
         if derivation.reads is None:
-            return Verdict(rows=self._on_doubtful_audio(snapshot, side.node, side.files))
+            return self._old.verdict_on_side(snapshot, side)
         key = _names([*side.files, *derivation.files()])
         return self._verdict(
             snapshot, key, derivation, lambda: self._check_side(snapshot, side, derivation)
@@ -153,8 +151,7 @@ class Judge:
         result = snapshot.manifest.results[name]
         derivation = result.derivation
         if derivation.reads is None:
-            doubtful = self._on_doubtful_audio(snapshot, "Token", [result.files["tokens"]])
-            return Verdict(is_outdated=derivation.is_outdated or len(doubtful) > 0)
+            return self._old.verdict_on_model(snapshot, result)
         key = derivation.digest, *_names(derivation.files())
         return self._verdict(snapshot, key, derivation, lambda: self._check_model(derivation))
 
@@ -214,24 +211,6 @@ class Judge:
         except QueryError:
             return Verdict(derivation.paths, is_outdated=True)
         return Verdict(now.paths, is_outdated=now.digest != derivation.digest)
-
-    def _on_doubtful_audio(self, snapshot: Snapshot, node: str, files: list[File]) -> Ids:
-        """Judge a result of format 1, which was kept in step with all but its audio."""
-        recordings = [*self.changed_audio(snapshot)]
-        for key, path, *_ in self._recording_rows(snapshot):
-            if path and path.lower().endswith(MISREAD_BY_FORMAT_1):
-                recordings.append(key)
-        if not recordings:
-            return NONE
-        # Asked of the bare tables, as asking a NodeSet for landmarks would lead back here.
-        theirs = (
-            f"SELECT id FROM {scan(snapshot, 'Token')} WHERE recording_id IN (SELECT unnest($ids))"
-        )
-        if node == "Landmark":
-            theirs = f"SELECT id FROM {scan(snapshot, node)} WHERE token_id IN ({theirs})"
-        doubtful = self._database.table(Query(theirs, {"ids": recordings}))["id"]
-        own = [snapshot.read_file(file, ["id"])["id"] for file in files]
-        return np.intersect1d(np.concatenate(own), doubtful)
 
     def _recording_rows(self, snapshot: Snapshot) -> list[tuple[Any, ...]]:
         if (files := snapshot.files("Recording")) != self._recordings[0]:

@@ -68,7 +68,7 @@ def independent_of(nodes: NodeSet, names: Collection[str]) -> NodeSet:
     conditions = [
         [fixed(term) for part in parts for term in _terms(part)] for parts in nodes.conditions
     ]
-    return replace(nodes, conditions=conditions)
+    return replace(nodes, conditions=conditions, as_written=f"{nodes}, as it then stood")
 
 
 def paths_of(node: str, names: Collection[str]) -> set[str]:

@@ -33,6 +33,19 @@ def recovered_selection(
     return nodes, len(nodes) == len(used)
 
 
+def in_changed_groups(everything: NodeSet, text: str, used: Ids, by: str) -> Ids:
+    """Return those of the nodes used whose group has gained or lost a member of the selection."""
+    if (nodes := _parsed(everything, text)) is None:
+        return used[:0]
+    differing = np.setxor1d(nodes.rows("id")["id"], used)
+    try:
+        groups = everything.with_ids(np.union1d(used, differing)).rows("id", f"{by} AS _by")
+    except QueryError:
+        return used
+    is_changed = groups["_by"].isin(groups["_by"][groups["id"].isin(differing)])
+    return np.intersect1d(groups["id"][is_changed], used)
+
+
 def _parsed(everything: NodeSet, text: str) -> NodeSet | None:
     if "..." in text:
         return None

@@ -4,6 +4,7 @@ Nothing depends on this being called. It saves time, and frees the space of outd
 """
 
 import logging
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
@@ -25,11 +26,12 @@ from graphphon.store.transaction import Transaction
 log = logging.getLogger(__name__)
 
 
-def refresh(database: Database, *, replacing: str = "") -> None:
-    """Drop the values that no longer hold, and record that the rest were checked.
+def refresh(database: Database, *, drop: Collection[Side] | None = ()) -> None:
+    """Record which results were checked, and drop values that no longer hold.
 
     Args:
-        replacing: the measure that is being stored. Its old values go without a word.
+        drop: the side tables that are being written anew, or None for all. The outdated values of
+            others stay, as they hold again if the user goes back to earlier settings.
     """
     judge, store = judge_of(database), database.store
     if judge.changed_audio(store.snapshot()):  # the original may yet be put back
@@ -42,18 +44,22 @@ def refresh(database: Database, *, replacing: str = "") -> None:
                 log.warning("The %s %r is now out of date.", result.kind, name)
         sides = [(side, judge.verdict_on_side(change, side)) for side in change.manifest.sides]
 
+        remaining: dict[int, Ids] = {}
         # Dropping changes no value that a query shows, so every verdict stands.
         for side, verdict in sides:
             if len(verdict.rows):
+                if drop is not None and not any(side is other for other in drop):
+                    remaining[id(side)] = verdict.rows
+                    continue
                 drop_rows(change, side, verdict.rows)
-                if side.name != replacing:
+                if drop is None:
                     _announce(change, side, len(verdict.rows))
             if side.derivation and verdict.checked:
                 verdicts.append((side.derivation, verdict))
         for derivation, verdict in verdicts:
             derivation.paths, derivation.is_outdated = verdict.paths, verdict.is_outdated
             derivation.checked = judge.state_of(
-                change, verdict.paths, has_audio=derivation.audio is not None, all_hold=True
+                change, verdict.paths, has_audio=derivation.audio is not None, known=remaining
             )
 
 

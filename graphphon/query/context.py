@@ -59,7 +59,9 @@ class Context:
         shown, passed_over = self.snapshot.sides_of_path(node, name)
         latest = next((side.derivation for side in shown if side.kind == "measure"), None)
         if passed_over and latest and latest.hides_others:
-            self._tell(mixed_settings([passed_over[0].column_named(name) or name]))
+            self._tell(
+                mixed_settings([passed_over[0].column_named(name) or name], passed_over[0].name)
+            )
         for side in shown:
             if id(side) not in self._known:
                 self._known[id(side)] = self._side(side)
@@ -102,7 +104,12 @@ class Context:
             self.query.warnings.append(message)
 
 
-def mixed_settings(paths: list[str]) -> str:
+def mixed_settings(paths: list[str], measure: str) -> str:
+    if measure == "normalized":
+        return (
+            f"Only the latest normalisation shows in {listing(paths)}: whatever lies outside its "
+            "selection is null there. Normalise all in one call, which works talker by talker."
+        )
     return (
         f"Only the latest settings show in {listing(paths)}: whatever was measured with others "
         "alone is null there. Measure it all the same way, or keep both with a prefix."

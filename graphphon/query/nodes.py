@@ -34,6 +34,8 @@ class NodeSet:
     database: Database
     node: Node
     conditions: Conditions = ((),)
+    as_written: str = ""
+    """What to show in place of conditions that were rewritten."""
 
     @classmethod
     def all(cls, database: Database, node: str = "Token") -> NodeSet:
@@ -47,7 +49,7 @@ class NodeSet:
         """Return those of these nodes for which a condition holds too."""
         parsed = [] if condition is None else [parse_condition(condition, parameters)]
         check_used(parameters, parsed)
-        return replace(self, conditions=[(*parts, *parsed) for parts in self.conditions])
+        return NodeSet(self.database, self.node, [(*parts, *parsed) for parts in self.conditions])
 
     def with_ids(self, ids: ArrayLike) -> NodeSet:
         """Return the nodes of this type that have these ids, whether in this set or not."""
@@ -117,7 +119,7 @@ class NodeSet:
 
     def __str__(self) -> str:
         alternatives = (" AND ".join(f"({part})" for part in parts) for parts in self.conditions)
-        return " OR ".join(alternatives) or "all"
+        return self.as_written or " OR ".join(alternatives) or "all"
 
     def _select(
         self,

@@ -36,7 +36,7 @@ class Transaction(Snapshot):
 
     def describe(self, note: str) -> None:
         """Say in a sentence, for the history, what this change does."""
-        if note not in self.notes:
+        if note and note not in self.notes:
             self.notes.append(note)
 
     def new_ids(self, count: int) -> NDArray[np.int64]:

@@ -95,7 +95,7 @@ def test_moving_a_point_back_counts_but_a_colleagues_copy_undoes_nothing(stops, 
     corpus.correct_landmarks(move(tmp_path / "grids", 1, first + 0.01))
     corpus.correct_landmarks(move(tmp_path / "copy", 2, second + 0.01))
     assert column(stops, "A")[:2] == pytest.approx([first + 0.01, second + 0.01])
-    corpus.correct_landmarks(move(tmp_path / "grids", 1, first))
+    corpus.correct_landmarks(move((tmp_path / "grids").rename(tmp_path / "done"), 1, first))
     assert column(stops, "A")[:2] == pytest.approx([first, second + 0.01])
 
 
@@ -119,3 +119,11 @@ def test_a_tables_landmarks_can_be_corrected_and_its_vot_follows(tmp_path):
     grid.write_text(grid.read_text().replace("number = 0.2\n", "number = 0.22\n"))
     corpus.correct_landmarks(tmp_path / "grids")
     assert column(corpus.tokens(), "vot") == [0.08, 0.062]
+
+
+def test_a_round_of_corrections_goes_through_when_nothing_is_doubtful(study, tmp_path, caplog, run):
+    study.tokens("vot > 9").export(tmp_path / "grids", "textgrid")
+    study.correct_landmarks(tmp_path / "grids")
+    assert "the folder is empty" in caplog.text
+    options = "--format", "textgrid", "--where", "vot > 9"
+    assert "no Token matches" in run("export", study.path, tmp_path / "none", *options)[0]

@@ -23,6 +23,8 @@ class Meter:
         return self.OFFSET
 """
 EDITS = {
+    "import helper\ndef mine(x, rate, c=helper): return c.GAIN": ("GAIN = 1.0", "GAIN = 22.0"),
+    "import helper\nof = lambda c: c.GAIN\nmine = lambda x, r: of(helper)": ("N = 1.0", "N = 22.0"),
     "import helper\ndef mine(x, rate): return helper.GAIN": ("GAIN = 1.0", "GAIN = 22.0"),
     "from helper import scale\ndef mine(x, rate): return scale(1)": ("x * GAIN", "x + GAIN"),
     "def mine(x, rate):\n import helper\n return helper.scale(1)": ("GAIN = 1.0", "GAIN = 22.0"),

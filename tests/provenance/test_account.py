@@ -55,10 +55,11 @@ def test_history_says_what_each_commit_did(study):
     study.tokens("phone = 'S'").save("sibilants")
     study.restructure(pause=1)
     study.revert(2)
+    settings = "sample_rate=16000, window=auto"
     count = len(study.tokens("phone = 'S'"))
     assert study.history().changes.tolist()[1:] == [
         "Set gender on 5 Talkers, from talkers.csv.",
-        f"Measured moments on {count} tokens.",
+        f"Measured centroid, spread, skewness and 2 more ({settings}) on {count} tokens.",
         f"Saved {count} Tokens as the subset sibilants.",
         "Restructured, with a pause of 1 s.",
         "Returned to commit 2.",

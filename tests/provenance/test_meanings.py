@@ -95,3 +95,27 @@ def test_an_exported_store_keeps_values_whose_neighbours_it_lacks(vowels, tmp_pa
 
 def test_internals_are_not_offered(vowels):
     assert not {"rows", "query", "as_tokens", "empty_error"} & set(dir(vowels))
+
+
+def test_a_look_at_other_settings_costs_no_normalised_value(vowels):
+    vowels.normalize("intensity")
+    scores = column(vowels, "intensity_z")
+    vowels.where("phone = 'IY'").measure("intensity", at=0.2, floor=100)
+    assert set(column(vowels, "intensity_z")) == {None}
+    vowels.measure("intensity", floor=100)
+    assert column(vowels, "intensity_z") == scores
+
+
+def test_normalising_in_an_exported_store_is_among_its_own_tokens(vowels, tmp_path):
+    vowels.normalize("intensity")
+    vowels.where("phone = 'IY'").export(tmp_path / "few.gp", "store")
+    few = gp.open(tmp_path / "few.gp").tokens("phone.is_vowel AND talker <= 's02'")
+    assert "in study.gp" in few.corpus.provenance("intensity_z").selection
+    few.normalize("intensity")
+    assert np.mean(column(few, "intensity_z")) == pytest.approx(0, abs=1e-8)
+
+
+def test_an_edited_function_leaves_none_of_its_earlier_values(vowels):
+    vowels.measure(lambda samples, rate: {"h1": 1, "h2": 2}, name="harmonics")
+    vowels.measure(lambda samples, rate: {"h1": 3}, name="harmonics")
+    assert "h2" not in vowels.corpus.info()["properties"]["Token"]

@@ -88,3 +88,18 @@ def test_its_selections_are_recovered_where_their_text_is_whole(study, text, is_
     nodes, is_same = recovered_selection(NodeSet.all(study.database), text, ids, 0)
     assert is_same and nodes.ids().tolist() == ids.tolist()
     assert ("talker" in str(nodes)) == is_recovered
+
+
+def test_a_result_whose_selection_had_changed_is_out_of_date(old):
+    path = old.path / "manifest.json"
+    manifest = json.loads(path.read_text("utf-8"))
+    for parameters in (manifest["results"]["stops"], *manifest["sides"]):
+        for key in parameters["parameters"].keys() & {"selection", "among"}:
+            parameters["parameters"][key] += " AND (talker = 's01')"
+    path.write_text(json.dumps(manifest), "utf-8")
+    (scores,) = (side for side in manifest["sides"] if side["name"] == "normalized")
+    for _ in ("before the upgrade", "after it"):
+        assert old.info()["results"]["stops"]["stale"]
+        counts = old.tokens().table("talker", f"count({next(iter(scores['columns']))}) > 0")
+        assert counts.to_numpy().tolist() == [["s01", True], ["s02", False]]
+        old.tokens().save("everything")

@@ -88,7 +88,12 @@ def _copy_side(change: Transaction, old: Snapshot, side: Side, ids: Ids) -> None
     derivation = None
     if side.derivation and side.kind != "result":  # models are not copied
         derivation = replace(side.derivation, members=None, left_out=None)
-    copied = Side(side.node, side.kind, side.name, side.parameters, derivation=derivation)
+    parameters = side.parameters
+    if derivation and "among" in parameters:  # the same words select other tokens in the new store
+        where = f" in {old.root.name}"
+        parameters = parameters | {"among": parameters["among"] + where}
+        derivation.selections = [text + where for text in derivation.selections]
+    copied = Side(side.node, side.kind, side.name, parameters, derivation=derivation)
     change.rewrite(copied, old.read(side, where=among("id", ids)))
     change.promote(copied)
 

@@ -23,7 +23,10 @@ def write_textgrids(selection: NodeSet, folder: Path) -> None:
     own = "recording.id AS recording, talker", *spans
     chosen = selection.tokens().rows("id", *own, *LANDMARK_KINDS)
     if chosen.empty:
-        raise selection.tokens().empty_error()
+        # A script that exports the doubtful tokens should go on when there are none.
+        log.warning("No token matches %s, so the folder is empty.", selection)
+        folder.mkdir()
+        return
     commit = selection.store.snapshot().manifest.commit
     recordings = chosen["recording"].unique()
     tiers = {
