@@ -342,7 +342,7 @@ export class LinkedView {
     line(pen, curve(pattern), BLUE, 2);
     for (const tick of ticks(first, last)) text(pen, tick, toX((tick - first) / (last - first)), bottom + 9);
     for (const level of [low, high]) text(pen, `${Math.round(level)} dB`, left - 2, toY(level), "right");
-    text(pen, "Excitation by ERB-rate: this token (blue) and its word (grey)", (left + SIDE) / 2, bottom + 23);
+    text(pen, "Level by ERB-rate: this token (blue) and its word (grey)", (left + SIDE) / 2, bottom + 23);
   }
 }
 
