@@ -152,7 +152,17 @@ class Selection:
         return detect_landmarks(self._nodes.as_tokens(), learn=learn)
 
     def measure(self, measure: str | Callable[..., Any], /, **options: Any) -> Measured:
-        """Store a measure on these tokens, where it is not stored yet. See docs/measures.md.
+        """Store a measure on these nodes, where it is not stored yet. See docs/measures.md.
+
+        Args:
+            measure: "formants", "pitch", "intensity", "voice", "moments", "vot", "outliers" or
+                another that `graphphon measure --help` lists; or a function of
+                `(samples, sample_rate)` that returns a number, a vector or a dictionary of those.
+            options: when to measure (`at`, `window`, `points`, `step`), a `prefix` for its paths,
+                and the measure's own, such as `ceiling`.
+
+        Returns:
+            How many nodes were measured, were stored already and were left out, and the `paths`.
 
         >>> vowels.measure("formants", at=1 / 3)
         >>> vowels.measure(lambda samples, sample_rate: samples.std(), name="rms")
@@ -171,6 +181,15 @@ class Selection:
     ) -> pd.DataFrame:
         """Measure at several times in each token, and return a row for each time.
 
+        Args:
+            measure: as for `measure`.
+            columns: more paths to show beside each value.
+            normalize: "z", "nearey" or "semitones", within each talker, over all points.
+            options: as for `measure`. The default is `points=9`.
+
+        Returns:
+            Each node with `point`, `relative_time`, `time` and the values there.
+
         >>> vowels.track("pitch", "prev.phone", points=9, normalize="semitones")
         """
         from graphphon.measures.tracks import track_table
@@ -181,7 +200,14 @@ class Selection:
         """Store each path as `F1_z` and the like, relative to these tokens of the same talker.
 
         Args:
+            paths: the numbers to normalise.
             method: "z" (Lobanov), "nearey" or "semitones".
+            by: the path whose groups are each normalised alone.
+
+        Returns:
+            What `measure` returns. Nodes outside this selection have null from now on.
+
+        >>> vowels.where("NOT excluded").normalize("F1", "F2")
         """
         return self.measure("normalized", of=expressions_in(paths), method=method, by=by)
 

@@ -57,18 +57,19 @@ def scan(snapshot: Snapshot, table: str | Side) -> str:
         files, columns = table.files, {"id": "integer", **table.columns}
     else:
         files, columns = snapshot.files(table), TABLES[table].columns
-    filled = [frozenset(file.filled) for file in files]
+    paths = ", ".join(literal(glob.escape(str(snapshot.locate(file)))) for file in files)
+    if files and (isinstance(table, Side) or all(file.width == len(columns) for file in files)):
+        return f"read_parquet([{paths}], hive_partitioning = false)"
+
     # A file may be older than a column, so only those that hold values are asked for.
+    filled = {name for file in files for name in file.filled}
     listed = ", ".join(
-        quoted(name)
-        if any(name in own for own in filled)
-        else f"NULL::{SQL_TYPES[kind]} AS {quoted(name)}"
+        quoted(name) if name in filled else f"NULL::{SQL_TYPES[kind]} AS {quoted(name)}"
         for name, kind in columns.items()
     )
     if not files:
         return f"(SELECT {listed} WHERE false)"
-    paths = ", ".join(literal(glob.escape(str(snapshot.locate(file)))) for file in files)
-    options = f"hive_partitioning = false, union_by_name = {len(set(filled)) > 1}"
+    options = f"hive_partitioning = false, union_by_name = {len(files) > 1}"
     return f"(SELECT {listed} FROM read_parquet([{paths}], {options}))"
 
 

@@ -28,6 +28,8 @@ class File(msgspec.Struct, frozen=True):
     bytes: int
     sha256: str
     filled: list[str]
+    width: int = 0
+    """How many columns it has, which tells whether its table has gained any. 0 if not known."""
 
 
 class Derivation(msgspec.Struct, kw_only=True):

@@ -132,6 +132,7 @@ class Transaction(Snapshot):
             bytes=len(data),
             sha256=hashlib.sha256(data).hexdigest(),
             filled=[name for name in rows.column_names if rows[name].null_count < len(rows)],
+            width=rows.num_columns,
         )
         path = writable(self.root, file.path)
         self.written.append(file)
