@@ -6,13 +6,12 @@ a margin and a silence threshold scaled to the file's peak, has the same result.
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import parselmouth
 from numpy.typing import NDArray
 from parselmouth.praat import call
-from scipy import ndimage
 
 from graphphon.acoustics.audio import Audio, Stretch
 from graphphon.acoustics.decoders import Samples, file_version
@@ -21,8 +20,10 @@ from graphphon.schema.time import to_samples
 
 RAISED_CEILING = 1200.0
 
+_Numbers = TypeVar("_Numbers", float, Values)
+
 # Praat's standard settings.
-_PITCH_PERIODS, _PITCH_STEP_PERIODS, _PITCH_SILENCE = 3.0, 0.75, 0.03
+_PITCH_PERIODS, _PITCH_STEP_PERIODS = 3.0, 0.75
 _HARMONICITY_STEP, _HARMONICITY_SILENCE, _NO_HARMONICITY = 0.01, 0.1, -200.0
 _CEPSTRUM_STEP, _CEPSTRUM_FLOOR, _CEPSTRUM_CEILING = 0.002, 60.0, 330.0
 
@@ -53,7 +54,7 @@ class _Frames(NamedTuple):
         total = int(np.floor((duration - window) / step)) + 1
         return cls(duration / 2 - (total - 1) * step / 2, step, total, window)
 
-    def time_of(self, number: float) -> float:
+    def time_of(self, number: _Numbers) -> _Numbers:
         return self.first_time + number * self.step
 
     def around(self, times: Values) -> tuple[NDArray[np.int64], Values]:
@@ -71,7 +72,10 @@ class WholeFile:
         self.path, self.channel = path, channel
         with Audio(path) as audio:
             self._sample_rate, length = audio.header.sample_rate, _length_of(audio)
-            self._peak = _peak_of(audio, channel)
+            # A short file is decoded once, for its peak and for its parts.
+            is_short = length <= _SAMPLES_IN_A_READ
+            self._kept = _read(audio, channel, 0, length) if is_short else None
+        self._peak = self._peak_of(length)
         # Rounded as Praat rounds it, which decides the number of frames when they fit exactly.
         self._duration = length * (1 / self._sample_rate)
         self._blocks: dict[tuple[PitchRange, int], tuple[Values, NDArray[np.bool_]]] = {}
@@ -132,28 +136,31 @@ class WholeFile:
         self, frames: _Frames, block: int, pitch_range: PitchRange
     ) -> tuple[Values, NDArray[np.bool_]]:
         """Return the f0 of a block's frames, and which of them needed the raised ceiling."""
+        from graphphon.acoustics.pitch import pitch_candidates  # intensity need not load numba
+
         begin = block * _FRAMES_IN_A_BLOCK
         first = max(begin - _MARGIN_FRAMES, 0)
         stop = min(begin + _FRAMES_IN_A_BLOCK + _MARGIN_FRAMES, frames.total)
-        sound, scale = self._part(frames, first, stop)
-        silence = _PITCH_SILENCE * scale
-        pitch = sound.to_pitch_ac(
-            frames.step,
-            pitch_range.floor,
-            silence_threshold=silence,
-            pitch_ceiling=pitch_range.ceiling,
+        rate = self._sample_rate
+        times = frames.time_of(np.arange(first, stop, dtype=float))
+        centres = np.floor((times - 0.5 / rate) / (1 / rate)).astype(np.int64) + 1
+        reach = int(frames.window * rate) // 2 + 1
+        samples = self._samples(centres[0] - reach, centres[-1] + reach)
+        candidates = pitch_candidates(
+            Stretch(samples, rate, 0.0),
+            centres - centres[0] + reach,
+            step=frames.step,
+            floor=pitch_range.floor,
+            ceiling=pitch_range.ceiling,
+            peak=self._peak,
         )
-        path = pitch.selected_array
-        hertz = _voiced_frequencies(path, pitch_range.ceiling)
+        hertz, strengths = candidates.best_path(pitch_range.ceiling)
         is_raised = np.zeros(len(hertz), bool)
         if pitch_range.may_rise and pitch_range.ceiling < RAISED_CEILING:
-            # Praat keeps candidates above the ceiling, so only the path has to be found again.
-            pitch.path_finder(silence_threshold=silence, ceiling=RAISED_CEILING)
-            higher_path = pitch.selected_array
-            higher = _voiced_frequencies(higher_path, RAISED_CEILING)
+            higher, higher_strengths = candidates.best_path(RAISED_CEILING)
             # A strong second harmonic repeats less exactly than the true period does.
-            needed = np.maximum(_CLEAR_STRENGTH, path["strength"] - _NEARLY_AS_STRONG)
-            is_clear = (higher > pitch_range.ceiling) & (higher_path["strength"] >= needed)
+            needed = np.maximum(_CLEAR_STRENGTH, strengths - _NEARLY_AS_STRONG)
+            is_clear = (higher > pitch_range.ceiling) & (higher_strengths >= needed)
             is_raised = _runs_that_hold(is_clear, np.isfinite(higher), frames.step)
             hertz = np.where(is_raised, higher, hertz)
         own = slice(begin - first, begin - first + _FRAMES_IN_A_BLOCK)
@@ -165,10 +172,25 @@ class WholeFile:
         # Half a step to spare, so that rounding to samples cannot change the number of frames.
         begin = int(to_samples(frames.time_of(first - 0.25) - frames.window / 2, rate))
         end = int(to_samples(frames.time_of(first) + frames.time_of(stop - 1), rate)) - begin
-        with Audio(self.path) as audio:
-            samples = _read(audio, self.channel, begin, end)
+        samples = self._samples(begin, end)
         peak = float(np.abs(samples - samples.mean(dtype=float)).max())
         return as_sound(Stretch(samples, rate, begin / rate)), self._peak / peak if peak else 1.0
+
+    def _peak_of(self, length: int) -> float:
+        """Return the largest distance from the mean."""
+        lowest, highest, total = np.inf, -np.inf, 0.0
+        for begin in range(0, length, _SAMPLES_IN_A_READ):
+            samples = self._samples(begin, min(begin + _SAMPLES_IN_A_READ, length))
+            lowest, highest = min(lowest, samples.min()), max(highest, samples.max())
+            total += samples.sum(dtype=float)
+        return float(max(highest - total / length, total / length - lowest)) if length else 0.0
+
+    def _samples(self, begin: int, end: int) -> Samples:
+        if self._kept is not None:
+            rate = self._sample_rate
+            return Stretch(self._kept, rate, 0.0).cut(begin / rate, end / rate).samples
+        with Audio(self.path) as audio:
+            return _read(audio, self.channel, begin, end)
 
 
 def whole_file(path: str, channel: int) -> WholeFile:
@@ -179,16 +201,6 @@ def whole_file(path: str, channel: int) -> WholeFile:
 @lru_cache(maxsize=2)
 def _latest_files(path: str, channel: int, version: object) -> WholeFile:
     return WholeFile(path, channel)
-
-
-def _peak_of(audio: Audio, channel: int) -> float:
-    """Return the largest distance from the mean."""
-    lowest, highest, total, length = np.inf, -np.inf, 0.0, _length_of(audio)
-    for begin in range(0, length, _SAMPLES_IN_A_READ):
-        samples = _read(audio, channel, begin, min(begin + _SAMPLES_IN_A_READ, length))
-        lowest, highest = min(lowest, samples.min()), max(highest, samples.max())
-        total += samples.sum(dtype=float)
-    return float(max(highest - total / length, total / length - lowest)) if length else 0.0
 
 
 def _length_of(audio: Audio) -> int:
@@ -205,13 +217,8 @@ def _read(audio: Audio, channel: int, begin: int, end: int) -> Samples:
         middle = (first + stop) // 2
         halves = _read(audio, channel, first, middle), _read(audio, channel, middle, stop)
         found = np.concatenate(halves)
-    samples[first - begin :][: len(found)] = np.where(np.isfinite(found), found, 0)
+    np.copyto(samples[first - begin :][: len(found)], found, where=np.isfinite(found))
     return samples
-
-
-def _voiced_frequencies(path: np.ndarray, ceiling: float) -> Values:
-    hertz = path["frequency"]
-    return np.where((hertz > 0) & (hertz < ceiling), hertz, np.nan)
 
 
 def _runs_that_hold(
@@ -223,6 +230,8 @@ def _runs_that_hold(
     """
     if not is_clear.any():
         return is_clear
+    from scipy import ndimage  # slow to load, and seldom needed
+
     lasting = ndimage.binary_erosion(is_clear, np.ones(round(_CLEAR_SECONDS / step) + 1))
     runs = ndimage.label(is_voiced)[0]
     return np.isin(runs, runs[lasting])

@@ -16,6 +16,11 @@ from graphphon.measures.ranges import pitch_ranges
 from graphphon.query.nodes import NodeSet
 
 _HIGHEST_INTENSITY_FLOOR = 100.0  # Praat's standard: above it, the window is needlessly short
+_BOERSMA = (
+    "Boersma, P. (1993). Accurate short-term analysis of the fundamental frequency and the "
+    "harmonics-to-noise ratio of a sampled sound. Proceedings of the Institute of Phonetic "
+    "Sciences, University of Amsterdam, 17, 97–110."
+)
 
 
 @dataclass(kw_only=True)
@@ -47,6 +52,10 @@ class FollowsPitch(Analysed):
             raise AnalysisError("the pitch ceiling must lie above the floor. Give both.")
         return self, rows
 
+    @property
+    def citations(self) -> list[str]:
+        return [*super().citations, _BOERSMA]
+
     def describe_range(self) -> str:
         floor = describe_setting("floor", self.floor)
         both = f"{floor} and {describe_setting('ceiling', self.ceiling)}"
@@ -66,7 +75,8 @@ class Pitch(FollowsPitch):
 
     def describe(self) -> str:
         return (
-            f"f0 was measured by raw autocorrelation {IN_PRAAT}, {self.describe_times()}, "
+            "f0 was measured by Boersma's (1993) autocorrelation method, with the standard "
+            f"settings of Praat's raw autocorrelation, {self.describe_times()}, "
             f"with {self.describe_range()}."
         )
 
