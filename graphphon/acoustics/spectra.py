@@ -28,6 +28,7 @@ def erb_rate(hertz: NDArray[np.floating] | float) -> NDArray[np.float64]:
     return 21.4 * np.log10(1 + 0.00437 * np.asarray(hertz))
 
 
+@lru_cache(maxsize=8)
 def band_centres(sample_rate: int) -> NDArray[np.float64]:
     """Return the bands' centres in ERB-rate: evenly from 100 Hz to near Nyquist, or 16 kHz."""
     return np.linspace(erb_rate(_LOWEST), erb_rate(min(0.45 * sample_rate, _HIGHEST)), N_BANDS)
