@@ -70,6 +70,11 @@ def test_the_listed_edges_are_the_literal_weights():
     np.testing.assert_allclose(graph.between_talkers(), between, atol=1e-9)
 
 
+def test_weights_between_talkers_are_exactly_symmetric():
+    sums = graph_of(*speech(1, 600, n_talkers=12, n_words=80)[:3]).between_talkers()
+    assert (sums == sums.T).all()
+
+
 def test_a_tokens_place_depends_on_its_sound_alone():
     features, talkers, words, _ = speech(2, 100)
     model = fit(features, talkers, words)

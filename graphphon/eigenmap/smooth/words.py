@@ -71,9 +71,9 @@ class WordEdges:
 
     def between_talkers(self) -> NDArray[np.float64]:
         """Return the summed weight of the edges between each two talkers."""
-        sums = (self._talkers_by_word @ self._talkers_by_word.T).toarray()
-        np.fill_diagonal(sums, 0)
-        return sums
+        # One triangle is mirrored, as the two are summed in different orders and round apart.
+        sums = np.triu((self._talkers_by_word @ self._talkers_by_word.T).toarray(), k=1)
+        return sums + sums.T
 
     def pairs(self) -> Iterator[Edges]:
         """Yield `(i, j, weight)` in batches, for each edge with i < j."""
