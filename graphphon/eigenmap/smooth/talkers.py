@@ -42,7 +42,7 @@ class TalkerEdges:
         degrees = (chosen.sum(axis=0) + chosen.sum(axis=1)) / 2
         self.scales = np.divide(1, np.sqrt(degrees), out=np.zeros_like(degrees), where=degrees > 0)
         chosen.data *= np.repeat(self.scales, N_NEIGHBOURS) * self.scales[chosen.indices]
-        self._chosen = chosen
+        self._chosen, self._by_talker = chosen, np.argsort(talkers, kind="stable")
 
     def __matmul__(self, values: Matrix) -> Matrix:
         return (self._chosen @ values + self._chosen.T @ values) / 2
@@ -54,7 +54,8 @@ class TalkerEdges:
     def quadratic(self, features: Matrix) -> NDArray[np.float64]:
         """Return `Fᵀ W F`."""
 
-        def product(rows: slice) -> NDArray[np.float64]:
+        def product(places: slice) -> NDArray[np.float64]:
+            rows = self._by_talker[places]  # so that neighbours are in the processor's cache
             return (features[rows].T @ (self._chosen[rows] @ features)).astype(np.float64)
 
         one_way = sum(thread_map(product, row_chunks(len(features))), np.zeros(()))
