@@ -17,7 +17,7 @@ _PAUSE = re.compile(
     re.IGNORECASE,
 )
 _UNKNOWN = re.compile(
-    r"spn(_[bies])?|oov_[bies]|\[(bracketed|laughter|unk)\]"
+    r"spn(_[bies])?|oov(_[bies])?|\[(bracketed|laughter|unk)\]"
     r"|<(unk|oov|usb|unknown|cutoff|exclude|error|hes)(-.*)?>",
     re.IGNORECASE,
 )
