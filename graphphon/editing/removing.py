@@ -9,8 +9,8 @@ from graphphon.editing.importing.building import finish, phonotactics_of
 from graphphon.editing.importing.catalog import Catalog, whole_path
 from graphphon.editing.importing.edit import Edit
 from graphphon.editing.importing.readings import SourceReading, remember
+from graphphon.editing.importing.removal import undo_advice
 from graphphon.editing.importing.withdrawing import (
-    undo_advice,
     withdraw_nodes,
     withdraw_sources,
     withdraw_unused_recordings,

@@ -49,7 +49,7 @@ def word_text(label: str) -> str:
     >>> word_text("Maße,"), word_text("U.S.")
     ('maße', 'u.s.')
     """
-    text = lower_case(without_trigraphs(label))
+    text = lower_case(_as_letters(label) if "\\" in label else label)
     if text.isalnum():
         return text
     opened = text.lstrip(_OPENING).replace("’", "'")
@@ -59,6 +59,14 @@ def word_text(label: str) -> str:
     if _ABBREVIATION.fullmatch(bare) and opened.startswith(f"{bare}."):
         return f"{bare}."
     return bare or text
+
+
+def _as_letters(label: str) -> str:
+    """Read Praat's trigraphs only in a label that they turn into a plain word."""
+    shown = without_trigraphs(label)
+    letters = shown.strip().strip(_OPENING + _CLOSING)
+    is_word = all(unicodedata.category(c)[0] in "LM" or c in "'-: " for c in letters)
+    return shown if is_word else label
 
 
 def folded_word(label: str) -> str:

@@ -89,7 +89,8 @@ def _read(phone_set: PhoneSet, label: str) -> Reading:
 
     reading = _split(phone_set, symbol)
     if "\\" in symbol and reading.features is None:  # so it is not X-SAMPA's r\
-        return _split(phone_set, without_trigraphs(symbol))
+        shown = _split(phone_set, without_trigraphs(symbol))
+        return shown if shown.features else reading
     return reading
 
 

@@ -31,13 +31,15 @@ def test_recordings_and_sources_are_removed_by_name_until_imported_again(corpus,
     assert corpus.check()
 
 
-def test_removing_stops_at_a_wrong_name_or_a_users_work(corpus):
+def test_removing_stops_at_a_wrong_name_or_a_users_work(corpus, caplog):
     with pytest.raises(gp.InputError, match="Did you mean three"):
         corpus.remove("thre")
     corpus.annotate("Talker", pd.DataFrame({"talker": ["bob"], "age": [70]}))
     with pytest.raises(gp.StoreError, match="Talker bob: age"):
         corpus.remove("three")
     corpus.remove("three", replace=True)
+    assert "Dropped your own work on 1 node (Talker bob: age). To undo" in caplog.text
+    assert "Dropped your own work" in corpus.history()["changes"].iloc[-1]
     assert "bob" not in column(corpus.nodes("Talker"), "name")
 
 

@@ -71,3 +71,8 @@ def test_words_are_lower_cased_and_lose_only_a_sentences_punctuation():
     labels = ["Maße", "ΛΌΓΟΣ", "yes,", "“Yes.”", "U.S.,", "don’t", "'em", "ba:", "?a", "?"]
     words = ["maße", "λόγος", "yes", "yes", "u.s.", "don't", "'em", "ba:", "?a", "?"]
     assert [word_text(label) for label in labels] == words
+
+
+def test_trigraphs_are_read_only_where_they_give_a_phone_or_a_word():
+    assert PhoneSet("ipa").read(r"T$\nope$").symbol == r"T$\nope$"
+    assert [word_text(r"caf\e'"), word_text(r"$\nope$")] == ["café", r"$\nope$"]

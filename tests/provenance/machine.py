@@ -146,9 +146,10 @@ class Study(RuleBasedStateMachine):
         needed = {self.anchor[:6], *self.world.noisy}
         return [name for name in self.world.grids if talkers[name[:3]] > 1 and name not in needed]
 
-    @precondition(spare_recordings)
     @rule(place=places, by_name=st.booleans())
     def delete_a_file(self, place, by_name):
+        while not self.spare_recordings() and len(self.world.grids) < len(RECORDINGS):
+            self.import_a_file()
         world, spare = self.world, self.spare_recordings()
         name = spare[place % len(spare)]
         keys = {token.key for token in world.grids.pop(name)}

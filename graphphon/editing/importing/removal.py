@@ -1,5 +1,7 @@
 """Taking nodes out of the graph, without ever losing the user's own work unasked."""
 
+import logging
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from graphphon.errors import StoreError, counted
+from graphphon.errors import StoreError, counted, listing
 from graphphon.schema import NODES
 from graphphon.store.ids import Ids, among
 from graphphon.store.manifest import USERS_OWN
 from graphphon.store.snapshot import Snapshot
 from graphphon.store.transaction import Transaction
+
+log = logging.getLogger(__name__)
 
 _MOST_SHOWN = 20
 
@@ -43,7 +47,13 @@ class Removal:
         gone = {node: ids for node, parts in self._gone.items() if len(ids := _joined(parts))}
         for node in self._heirs.keys() & gone.keys():
             self._hand_down(node, gone[node])
-        if not replace and (losses := [x for item in gone.items() for x in self._losses(*item)]):
+        losses = [loss for node, ids in gone.items() for loss in self._losses(node, ids)]
+        if losses and replace:
+            what = f"your own work on {counted(len(losses), 'node')}"
+            change.describe(f"Dropped {what}.")
+            examples = listing((loss.strip() for loss in losses), most=3)
+            log.warning("Dropped %s (%s). %s", what, examples, undo_advice(self._before))
+        elif losses:
             unshown = len(losses) - _MOST_SHOWN
             more = [f"  and {unshown:,} more"] if unshown > 0 else []
             raise StoreError(
@@ -113,6 +123,11 @@ class Removal:
                 words.append(f"in {names[row['recording_id']]}")
             places[row["id"]] = " ".join(map(str, words))
         return places
+
+
+def undo_advice(before: Snapshot) -> str:
+    command = shlex.join(["graphphon", "revert", str(before.root), str(before.manifest.commit)])
+    return f"To undo this: {command}"
 
 
 def _joined(parts: list[Ids]) -> Ids:

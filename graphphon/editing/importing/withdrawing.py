@@ -1,6 +1,5 @@
 """Taking files and recordings out of a store: those that vanished, or those that a user names."""
 
-import shlex
 from collections.abc import Collection
 
 import pyarrow.compute as pc
@@ -9,7 +8,6 @@ from graphphon.editing.importing.building import STRUCTURE
 from graphphon.editing.importing.edit import Edit
 from graphphon.errors import StoreError, counted, listing
 from graphphon.store.ids import among
-from graphphon.store.snapshot import Snapshot
 
 
 def withdraw_sources(edit: Edit, sources: Collection[int]) -> None:
@@ -53,8 +51,3 @@ def check_most_remain(gone: Collection[str] | int, n_before: int, noun: str) -> 
             f"{n_gone:,} of this source's {counted(n_before, noun)} are gone{examples}. "
             f"Nothing was changed. To remove them, use --replace.{keeping}"
         )
-
-
-def undo_advice(before: Snapshot) -> str:
-    command = shlex.join(["graphphon", "revert", str(before.root), str(before.manifest.commit)])
-    return f"To undo this: {command}"
