@@ -46,8 +46,11 @@ def resonances(stretch: Stretch, times: Values, ceilings: tuple[float, ...]) -> 
     firsts = to_samples(times - stretch.start, stretch.sample_rate) - len(window) // 2
     fits = (firsts >= 0) & (firsts + len(window) <= len(samples))
 
+    segments = samples[firsts[fits, None] + np.arange(len(window))]
+    # A recorder's constant offset would take up a pole, and so mislead the choice of a ceiling.
+    segments -= (segments @ window / window.sum())[:, None]
     frames = np.zeros((len(times), _fft_size(len(window))))
-    frames[fits, : len(window)] = window * samples[firsts[fits, None] + np.arange(len(window))]
+    frames[fits, : len(window)] = window * segments
     spectra = fft.rfft(frames)[:, : len(transform)]
     correlations = (spectra.real**2 + spectra.imag**2) @ transform
     correlations = correlations.reshape(len(times), len(ceilings), _ORDER + 1)

@@ -87,7 +87,7 @@ def measure(
 
 
 def _times_from(text: str) -> str | float | list[float]:
-    if not re.fullmatch(r"[-\d\s./,]+", text):
+    if not re.fullmatch(r"[-\d\s./,%]+", text):
         return text
     shares = [number_from(part, "--at") for part in text.split(",")]
     return shares if len(shares) > 1 else shares[0]

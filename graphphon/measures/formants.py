@@ -74,4 +74,7 @@ class Formants(Analysed):
             return values, (self.ceiling, np.nan)
         end = row.start + row.length
         chosen = choose_formants(stretch, row.start, end, times, talker_ceiling=row.talker_ceiling)
-        return np.hstack([chosen.frequencies, chosen.bandwidths]), (chosen.ceiling, chosen.error)
+        values = np.hstack([chosen.frequencies, chosen.bandwidths])
+        if np.isnan(values).all():
+            return values, (np.nan, np.nan)
+        return values, (chosen.ceiling, chosen.error)

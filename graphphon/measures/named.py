@@ -1,5 +1,7 @@
 """The measures that users ask for by name."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from graphphon.errors import AnalysisError, QueryError, listing, suggestion
+from graphphon.measures.analysed import Analysed
 from graphphon.measures.detected import detect_landmarks, detect_missing, find_vowel_peaks
 from graphphon.measures.measure import Measure, Measured
 from graphphon.measures.normalized import Normalized
@@ -19,13 +22,16 @@ from graphphon.measures.user_code import UserFunction
 from graphphon.provenance.members import independent_of, key_of
 from graphphon.query.context import mixed_settings
 from graphphon.query.nodes import NodeSet
+from graphphon.store.ids import Ids, among
+
+log = logging.getLogger(__name__)
 
 KINDS: dict[str, type[Measure]] = {
     entry.load().name: entry.load() for entry in (*MEASURES.values(), OWN_FUNCTION, *UNLISTED)
 }
 """Every kind that a store may hold."""
 
-_NOT_OPTIONS = ("node_type", "among", "function", "label", "version")
+_NOT_OPTIONS = ("node_type", "among", "function", "label", "version", "learned")
 
 
 def measure_tokens(
@@ -79,14 +85,34 @@ def run_named(tokens: NodeSet, measure: Measure) -> Measured:
         if isinstance(measure, Outliers):
             tokens = tokens.others("Token")
         try:
-            report = run_measure(tokens, measure)[0]
+            report, measured = run_measure(tokens, measure)
         except (pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
             if isinstance(measure, OwnFunction):  # the kinds differ between jobs, or between runs
                 raise mixed_kinds(f"a value of {measure.label}") from error
             raise
         side = store.snapshot().side(report.measure.side)
+    if isinstance(measure, Analysed) and not measure.is_track:
+        _tell_of_nulls(tokens, measure, measured)
     if side.derivation and side.derivation.hides_others:
         paths = [name for name in side.columns if not name.startswith("_")]
         if any(store.snapshot().sides_of_path(side.node, path)[1] for path in paths):
             tokens.database.warn([mixed_settings(paths, side.name)])
     return report
+
+
+def _tell_of_nulls(nodes: NodeSet, measure: Analysed, measured: Ids) -> None:
+    """Count the values that the analysis did not find in audio that it could read."""
+    snapshot = nodes.store.snapshot()
+    values = snapshot.read(snapshot.side(measure.side), measure.paths, among("id", measured))
+    paths_by_count = defaultdict(list)
+    for path in measure.paths:
+        if count := values[path].null_count:
+            paths_by_count[count].append(path)
+    if paths_by_count:
+        parts = [
+            f"{listing(paths, most=4)} in {count:,}" for count, paths in paths_by_count.items()
+        ]
+        log.info(
+            "Null, where the sound does not have it or the recording ends too near: %s.",
+            "; ".join(parts),
+        )

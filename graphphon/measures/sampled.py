@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from numbers import Integral
 from typing import ClassVar
 
@@ -88,7 +89,7 @@ class Sampled(Measure):
             most = self.points or 100
             check_between(isinstance(self.dct, Integral) and self.dct, 1, most, "`dct`")
             self.dct = int(self.dct)
-        if self.prefix is not None and not self.prefix.isidentifier():
+        if self.prefix is not None and not str(self.prefix).isidentifier():
             raise AnalysisError(f"a prefix is letters, digits and _, and not {self.prefix!r}.")
 
     @property
@@ -153,6 +154,7 @@ class Sampled(Measure):
         if not self.node_type:
             detect_for_window(nodes, self.span)
         check_window(nodes, self.span)
+        _refuse_shares_as_times(nodes, self.span)
 
     def locate(self, rows: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:
         if self.node_type:
@@ -207,6 +209,22 @@ class Sampled(Measure):
 
     def _coefficient_paths(self, name: object) -> list[str]:
         return [f"{self._path(name)}{order}" for order in range(self.dct or 0)]
+
+
+def _refuse_shares_as_times(nodes: NodeSet, window: Window) -> None:
+    """Two numbers are seconds into the recording. That suits clips, but they look like shares."""
+    if isinstance(window, str):
+        return
+    try:
+        start, end = (float(Fraction(str(edge))) for edge in window)
+    except (ValueError, ZeroDivisionError):
+        return
+    if len(nodes.where("end_time < $start OR start_time > $end", start=start, end=end)):
+        raise AnalysisError(
+            f"a window's edges are times in the recording, and {start:g} to {end:g} s lies outside "
+            "some of what is selected. For shares, use middle, or edges such as "
+            "'start_time + 0.2 * duration, start_time + 0.8 * duration'."
+        )
 
 
 @dataclass(kw_only=True)

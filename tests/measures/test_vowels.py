@@ -8,10 +8,12 @@ from parselmouth.praat import call
 from scipy import fft
 
 import graphphon as gp
+from graphphon.acoustics.audio import Stretch
 from graphphon.acoustics.dct import dct_coefficients
+from graphphon.acoustics.formants import choose_formants
 from graphphon.measures.outliers import outlier_distances
 from graphphon.measures.registry import MEASURES
-from tests.acoustics.vowels import MAN, vowel
+from tests.acoustics.vowels import MAN, RATE, vowel
 from tests.helpers import column, imported
 
 SAID = "iaueiaueiiiiii"
@@ -180,6 +182,34 @@ def test_the_command_lists_the_measures_and_selects_columns(run, tmp_path):
     np.testing.assert_allclose(table.gap, table.F2 - table.F1)
     printed = run(*command, "pitch", "--nodes", "WordToken", "--points", 2, "--select", "end_time")
     assert printed[1].startswith("id,talker,word,end_time,point,relative_time,time,f0,")
+
+
+def test_a_constant_offset_in_the_audio_does_not_move_the_formants():
+    samples = vowel(MAN["e"], 110, seconds=0.3)
+    samples = 0.01 * samples / np.abs(samples).max()
+    plain, offset = (
+        choose_formants(Stretch(sound, RATE, 0), 0.05, 0.25, np.array([0.15]), talker_ceiling=5000)
+        for sound in (samples, samples + 0.1)
+    )
+    assert offset.ceiling == plain.ceiling
+    np.testing.assert_allclose(offset.frequencies, plain.frequencies, rtol=1e-3)
+
+
+def test_formants_too_near_the_recordings_edge_are_null_and_counted(tmp_path, caplog):
+    tokens = talker(tmp_path).tokens("start_time < 0.5")
+    with caplog.at_level("INFO"):
+        tokens.measure("formants", at=0.01)
+    missing = tokens.table("F1, formant_ceiling, formant_error").isna()
+    assert missing.to_numpy().tolist() == [[True] * 3, [False] * 3]
+    assert "too near: F1, F2 and F3 in 1." in caplog.text
+
+
+@pytest.mark.parametrize("window", [(0.2, 0.8), ("1/5", "4/5")])
+def test_shares_are_not_taken_for_times_in_the_recording(tmp_path, window):
+    tokens = talker(tmp_path).tokens()
+    with pytest.raises(gp.AnalysisError, match=r"0\.2 to 0\.8 s lies outside"):
+        tokens.measure("formants", window=window)
+    assert tokens.where("start_time = 0.3").measure("formants", window=window).computed == 1
 
 
 def test_hillenbrands_vowels_have_few_gross_errors(real_data, tmp_path):
