@@ -17,6 +17,7 @@ from graphphon.measures.planning import Window
 from graphphon.measures.releases import IS_STOP, NOT_A_STOP, Closures, Releases
 from graphphon.measures.run import check_any, run_measure
 from graphphon.provenance.audio import accept_changed_audio
+from graphphon.provenance.judge import judge_of
 from graphphon.provenance.refreshing import refresh, withdraw_landmarks
 from graphphon.query.nodes import NodeSet
 from graphphon.schema.frames import to_arrow
@@ -66,8 +67,26 @@ def detect_missing(tokens: NodeSet, *kinds: str) -> None:
         _bring_up_to_date(tokens, detector)
         report, examined = run_measure(tokens.with_ids(lacking), detector, quiet=True)
         released = publish_landmarks(tokens, detector, examined)["token_id"].nunique()
+        if len(examined):
+            run_measure(tokens.with_ids(examined), Closures(), quiet=True)
     if report.computed and released:
         log.warning("Detected landmarks for %s that had none.", counted(released, "stop"))
+
+
+def follow_corrections(corrected: NodeSet) -> None:
+    """Renew V and the closure measures of corrected tokens, where they had been found."""
+    snapshot = corrected.store.snapshot()
+    if judge_of(corrected.database).changed_audio(snapshot):  # the original may yet be put back
+        return
+    with_closures = _ids_in(snapshot, [snapshot.side(Closures().side)])
+    with_peaks = _ids_in(snapshot, [snapshot.side(VowelPeak().side)])
+    rows = corrected.rows("id", "A IS NOT NULL AS has_voicing")
+    is_examined = rows["id"].isin(with_closures)
+    needs_peak = rows["has_voicing"] & (is_examined | rows["id"].isin(with_peaks))
+    if needs_peak.any():
+        find_vowel_peaks(corrected.with_ids(rows["id"][needs_peak]))
+    if is_examined.any():
+        run_measure(corrected.with_ids(rows["id"][is_examined]), Closures(), quiet=True)
 
 
 def detect_for_window(tokens: NodeSet, window: Window) -> None:

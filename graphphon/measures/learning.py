@@ -4,7 +4,7 @@ import logging
 
 from graphphon.errors import AnalysisError, counted
 from graphphon.landmarks.convention import FEWEST_MARKS, Errors, learn_convention
-from graphphon.measures.releases import IS_STOP, Releases, find_releases
+from graphphon.measures.releases import IS_STOP, Releases, find_releases, settings_from
 from graphphon.measures.run import located_rows
 from graphphon.provenance.left_out import LeftOut
 from graphphon.query.nodes import NodeSet
@@ -53,8 +53,7 @@ def learned_detector(tokens: NodeSet) -> Releases:
     )
     if not lesson.convention:
         return Releases()
-    errors = {"before": lesson.before._asdict(), "after": lesson.after._asdict()}
-    return Releases(learned=lesson._asdict() | errors)
+    return Releases(learned=settings_from(lesson))
 
 
 def _in_words(errors: Errors) -> str:

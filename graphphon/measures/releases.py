@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from graphphon.errors import listing
-from graphphon.landmarks.convention import adjusted
+from graphphon.landmarks.convention import Convention, Lesson, adjusted
 from graphphon.landmarks.network import Setting, fitted_weights
 from graphphon.landmarks.release import AFTER, BEFORE, Release, find_release
 from graphphon.measures.measure import Measure
@@ -39,12 +38,26 @@ _LANDMARK_NAMES = {"burst": "bursts", "vowel_onset": "vowel onsets", "prevoicing
 class Releases(Measure):
     name = "release"
 
-    learned: dict[str, Any] | None = None
-    """A `Lesson` from the user's marks, as plain values."""
+    learned: dict[str, float] | None = None
+    """What `settings_from` makes of a lesson from the user's marks."""
+
+    @property
+    def convention(self) -> Convention:
+        learned = self.learned or {}
+        return {
+            name: {"shift": learned[f"{name}_shift"], "slope": learned[f"{name}_slope"]}
+            for name in _LANDMARK_NAMES
+            if f"{name}_shift" in learned
+        }
 
     @property
     def paths(self) -> list[str]:
         return ["vot"]
+
+    @property
+    def lesser_paths(self) -> list[str]:
+        """What a table of VOTs needs beside them."""
+        return ["A.confidence", "voicing_runs_on", "closure_voicing", *Closures().paths]
 
     @property
     def reads(self) -> list[str]:
@@ -60,8 +73,8 @@ class Releases(Measure):
 
     def describe(self) -> str:
         method = (
-            "The closure, the burst and the onset of voicing of each stop and affricate were "
-            "detected by graphphon's convolutional network, which is not told the stop's label. "
+            "The detector was graphphon's convolutional network, which finds the closure, burst "
+            "and onset of voicing of a stop or an affricate without being told its label. "
             "VOT is the time from the burst to the onset of voicing. It is negative where voicing "
             "starts anew before the burst, and positive where voicing only runs on from the "
             "sound before."
@@ -71,12 +84,12 @@ class Releases(Measure):
         moves = [
             f"{_LANDMARK_NAMES[name]} by {1000 * line['shift']:+.1f} ms"
             + (f" and {line['slope']:+.1%} of the VOT's size" if line["slope"] else "")
-            for name, line in self.learned["convention"].items()
+            for name, line in self.convention.items()
         ]
-        before, after = (self.learned[when]["share_over_5_ms"] for when in ("before", "after"))
+        before, after = self.learned["over_5_ms_before"], self.learned["over_5_ms_after"]
         return (
-            f"{method} To agree with {self.learned['n_stops']:,} marked stops, the detector moved "
-            f"{listing(moves)}. Errors over 5 ms in those stops went from {before:.0%} to "
+            f"{method} To agree with {self.learned['marked_stops']:,} marked stops, the detector "
+            f"moved {listing(moves)}. Errors over 5 ms in those stops went from {before:.0%} to "
             f"{after:.0%} (cross-validated)."
         )
 
@@ -92,7 +105,7 @@ class Releases(Measure):
     def compute(self, rows: pd.DataFrame, left_out: LeftOut) -> pa.Table:
         found = find_releases(rows, left_out)
         if self.learned:
-            found = adjusted(found, self.learned["convention"])
+            found = adjusted(found, self.convention)
         numbers = {
             "release_duration": found["vowel_onset"] - found["burst"],
             "closure_start": found["closure"],
@@ -105,6 +118,19 @@ class Releases(Measure):
         columns = {name: values.round(6) for name, values in numbers.items()}
         runs_on = found["voicing_runs_on"].astype(bool)
         return pa.table({"id": found.index.to_numpy(), **columns, "voicing_runs_on": runs_on})
+
+
+def settings_from(lesson: Lesson) -> dict[str, float]:
+    """Return a lesson's numbers, each under a name of its own for the provenance to list."""
+    settings: dict[str, float] = {"marked_stops": lesson.n_stops}
+    for name, line in (lesson.convention or {}).items():
+        settings[f"{name}_shift"] = line["shift"]
+        settings[f"{name}_slope"] = line["slope"]
+    for when, errors in (("before", lesson.before), ("after", lesson.after)):
+        settings[f"median_error_{when}"] = errors.median
+        settings[f"over_5_ms_{when}"] = errors.share_over_5_ms
+        settings[f"over_10_ms_{when}"] = errors.share_over_10_ms
+    return settings
 
 
 def find_releases(rows: pd.DataFrame, left_out: LeftOut) -> pd.DataFrame:

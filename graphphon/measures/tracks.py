@@ -11,6 +11,7 @@ from graphphon.errors import AnalysisError
 from graphphon.measures.measure import Measure
 from graphphon.measures.named import measure_named, run_named
 from graphphon.measures.normalized import normalized
+from graphphon.measures.releases import Releases
 from graphphon.measures.run import located_rows
 from graphphon.measures.sampled import TRACK, USUAL_POINTS, Sampled
 from graphphon.provenance.left_out import LeftOut
@@ -30,7 +31,7 @@ def value_table(
     nodes: NodeSet, measure: Measure, columns: Sequence[str], paths: Sequence[str]
 ) -> pd.DataFrame:
     """Return who each node is, a user's columns, some measured paths, and the measure's others."""
-    lesser = measure.lesser_paths if isinstance(measure, Sampled) else []
+    lesser = measure.lesser_paths if isinstance(measure, Sampled | Releases) else []
     rest = [path for path in (*paths, *lesser) if path not in columns]
     return nodes.rows(*_leading_columns(nodes.node.name, columns), *rest)
 

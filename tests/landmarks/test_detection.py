@@ -141,6 +141,20 @@ def test_a_closure_ends_at_the_users_burst(study):
     assert rows.closure_duration.tolist() == pytest.approx(rows.marked.tolist(), abs=1e-6)
 
 
+def test_a_table_of_vots_shows_their_confidence_and_closures(run, unmarked):
+    where = f"{STOPS} AND recording = 's01_01'"
+    printed = run("measure", unmarked.path, "vot", "--where", where, "--select", "duration")[1]
+    assert printed.splitlines()[0].endswith(
+        "duration,vot,A.confidence,voicing_runs_on,closure_voicing,closure_duration,is_released"
+    )
+
+
+def test_stops_that_a_measure_detects_for_itself_get_their_closures(unmarked):
+    stops = unmarked.tokens(f"{STOPS} AND recording = 's01_01'")
+    stops.measure("moments", window="burst")
+    assert column(stops, "is_released") == column(stops, "AC IS NOT NULL")
+
+
 def test_a_released_stores_landmarks_change_only_when_asked_and_then_all(tmp_path, caplog):
     shutil.copytree(Path(__file__).parents[1] / "store" / "format1", tmp_path / "old")
     corpus = gp.open(tmp_path / "old" / "study.gp")

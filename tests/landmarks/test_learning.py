@@ -43,6 +43,10 @@ def test_what_is_learned_holds_for_the_whole_store_from_then_on(run, study, tmp_
     provenance = corpus.provenance("vot")
     assert "To agree with 40 marked stops" in provenance.methods
     assert "vowel onsets by +" in provenance.methods
+    settings = provenance.settings
+    learned_lag = settings["vowel_onset_shift"] - settings["burst_shift"]
+    assert learned_lag > LATE / 2
+    assert settings["median_error_after"] < settings["median_error_before"]
     files = state(corpus.path)
     asked.detect_landmarks(learn=True)
     assert state(corpus.path) == files
