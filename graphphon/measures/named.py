@@ -113,6 +113,6 @@ def _tell_of_nulls(nodes: NodeSet, measure: Analysed, measured: Ids) -> None:
             f"{listing(paths, most=4)} in {count:,}" for count, paths in paths_by_count.items()
         ]
         log.info(
-            "Null, where the sound does not have it or the recording ends too near: %s.",
+            "Not found, so null: %s. The sound lacks it, or lies too near the recording's edge.",
             "; ".join(parts),
         )

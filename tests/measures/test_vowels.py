@@ -184,6 +184,11 @@ def test_the_command_lists_the_measures_and_selects_columns(run, tmp_path):
     assert printed[1].startswith("id,talker,word,end_time,point,relative_time,time,f0,")
 
 
+def test_the_command_says_how_to_write_a_percentage(run, tmp_path):
+    error = run("measure", talker(tmp_path).path, "formants", "--at", "50%")[0]
+    assert "a number such as 0.2" in str(error)
+
+
 def test_a_constant_offset_in_the_audio_does_not_move_the_formants():
     samples = vowel(MAN["e"], 110, seconds=0.3)
     samples = 0.01 * samples / np.abs(samples).max()
@@ -201,7 +206,7 @@ def test_formants_too_near_the_recordings_edge_are_null_and_counted(tmp_path, ca
         tokens.measure("formants", at=0.01)
     missing = tokens.table("F1, formant_ceiling, formant_error").isna()
     assert missing.to_numpy().tolist() == [[True] * 3, [False] * 3]
-    assert "too near: F1, F2 and F3 in 1." in caplog.text
+    assert "Not found, so null: F1, F2 and F3 in 1." in caplog.text
 
 
 @pytest.mark.parametrize("window", [(0.2, 0.8), ("1/5", "4/5")])
