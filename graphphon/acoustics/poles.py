@@ -1,4 +1,4 @@
-"""From autocorrelations to formants: Levinson's recursion, and the roots of its polynomial."""
+"""From autocorrelations to formants: Levinson's recursion, and its polynomial's real factors."""
 
 import numpy as np
 from numba import njit
@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 Values = NDArray[np.float64]
 
 _MARGIN = 50.0  # a pole this near 0 Hz or the ceiling only shapes the spectrum's tilt
-_MOST_ITERATIONS = 60
+_MOST_GUESSES, _MOST_STEPS = 50, 20
+_LONGEST_STEP, _SHORT_ENOUGH = 0.5, 1e-5  # convergence is quadratic, so far less error is left
 
 
 @njit(cache=True, nogil=True)
@@ -28,16 +29,20 @@ def formants_from(
     for ceiling in range(n_ceilings):
         band, order = bands[ceiling], orders[ceiling]
         polynomial = np.empty(order + 1)
-        poles = 0.9 * np.exp(2j * np.pi * (np.arange(order) + 0.45) / order)
+        factors = np.empty((order // 2, 2))
+        for pair in range(len(factors)):
+            factors[pair] = _factor_at(np.pi * (pair + 0.5) / len(factors))
         for time in range(n_times):
             if not _levinson(correlations[time, ceiling], polynomial):
                 continue
-            find_roots(polynomial, poles)  # from those of the frame before, which are near
+            if not find_factors(polynomial, factors):  # from the last frame's, which are near
+                continue
             found, widths, count = frequencies[ceiling, time], bandwidths[ceiling, time], 0
-            for pole in poles:
-                if pole.imag <= 0:
+            for pair in range(len(factors)):
+                linear, constant = factors[pair, 0], factors[pair, 1]
+                if linear**2 >= 4 * constant:  # two real poles
                     continue
-                hertz = np.arctan2(pole.imag, pole.real) * band / np.pi
+                hertz = np.arccos(-linear / (2 * np.sqrt(constant))) * band / np.pi
                 if not _MARGIN <= hertz <= band - _MARGIN or count == most:
                     continue
                 place = count
@@ -45,7 +50,7 @@ def formants_from(
                     found[place], widths[place] = found[place - 1], widths[place - 1]
                     place -= 1
                 found[place] = hertz
-                widths[place] = -np.log(pole.real**2 + pole.imag**2) * band / np.pi
+                widths[place] = -np.log(constant) * band / np.pi
                 count += 1
     return frequencies, bandwidths
 
@@ -61,7 +66,8 @@ def _levinson(correlation: Values, polynomial: Values) -> bool:
             return False
         reflection = 0.0
         for lag in range(order):
-            reflection -= polynomial[lag] * correlation[order - lag] / error
+            reflection -= polynomial[lag] * correlation[order - lag]
+        reflection /= error
         for low in range(order // 2 + 1):
             first, second = polynomial[low], polynomial[order - low]
             polynomial[low] = first + reflection * second
@@ -70,28 +76,61 @@ def _levinson(correlation: Values, polynomial: Values) -> bool:
     return error > 0
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def find_roots(polynomial: Values, roots: NDArray[np.complex128]) -> None:
-    """Move distinct guesses onto the roots by Aberth's iteration. Eigenvalues are far slower."""
-    count = len(roots)
-    roots *= np.exp(0.01j)  # guesses that mirror each other in the real axis would stay so
-    for _ in range(_MOST_ITERATIONS):
-        largest_move = 0.0
-        for own in range(count):
-            root = roots[own]
-            value, slope, repulsion = 1 + 0j, 0j, 0j
-            for other in range(count):
-                slope = slope * root + value
-                value = value * root + polynomial[other + 1]
-                if other != own:
-                    repulsion += _reciprocal(root - roots[other])
-            move = value * _reciprocal(slope - value * repulsion)
-            roots[own] = root - move
-            largest_move = max(largest_move, move.real**2 + move.imag**2)
-        if largest_move < 1e-8:  # convergence is cubic, so far less error than this is left
-            return
+@njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+def find_factors(polynomial: Values, factors: Values) -> bool:
+    """Move guesses (p, q) onto factors z² + pz + q. Return False if one cannot be found.
+
+    Each is divided out of the polynomial, which is used up. Eigenvalues are far slower.
+    """
+    degree = len(polynomial) - 1
+    for pair in range(len(factors)):
+        if degree == 2:
+            factors[pair, 0], factors[pair, 1] = polynomial[1], polynomial[2]
+            break
+        linear, constant = factors[pair, 0], factors[pair, 1]
+        for guess in range(_MOST_GUESSES):
+            linear, constant, is_found = _bairstow(polynomial, degree, linear, constant)
+            if is_found:
+                break
+            linear, constant = _factor_at(1.0 + guess)
+        else:
+            return False
+        factors[pair, 0], factors[pair, 1] = linear, constant
+        degree -= 2
+        last, before = 1.0, 0.0
+        for at in range(1, degree + 1):
+            last, before = polynomial[at] - constant * before - linear * last, last
+            polynomial[at] = last
+    return True
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _reciprocal(number: complex) -> complex:
-    return number.conjugate() * (1 / (number.real**2 + number.imag**2))
+@njit(cache=True, nogil=True, inline="always")
+def _bairstow(
+    polynomial: Values, degree: int, linear: float, constant: float
+) -> tuple[float, float, bool]:
+    """Refine a factor by Newton's method on the remainder that dividing by it leaves."""
+    for _ in range(_MOST_STEPS):
+        # The last terms of dividing by the factor, and of dividing that quotient by it again.
+        once, once_before = 1.0, 0.0
+        twice, twice_before, twice_earlier = 0.0, 0.0, 0.0
+        for at in range(1, degree + 1):
+            newest = once - constant * twice_before - linear * twice
+            twice, twice_before, twice_earlier = newest, twice, twice_before
+            once, once_before = polynomial[at] - constant * once_before - linear * once, once
+        determinant = twice_before**2 - twice * twice_earlier
+        linear_step = (once_before * twice_before - once * twice_earlier) / determinant
+        constant_step = (once * twice_before - once_before * twice) / determinant
+        length = abs(linear_step) + abs(constant_step)
+        if length > _LONGEST_STEP:
+            linear_step *= _LONGEST_STEP / length
+            constant_step *= _LONGEST_STEP / length
+        linear, constant = linear + linear_step, constant + constant_step
+        if length < _SHORT_ENOUGH:
+            return linear, constant, True
+    return linear, constant, False
+
+
+@njit(cache=True, nogil=True)
+def _factor_at(angle: float) -> tuple[float, float]:
+    """Return the factor of two poles near the unit circle."""
+    return -2 * 0.95 * np.cos(angle), 0.95**2

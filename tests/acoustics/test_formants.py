@@ -4,7 +4,7 @@ import pytest
 from graphphon.acoustics import praat
 from graphphon.acoustics.formants import ceiling_costs, choose_formants, fit_talker_ceiling
 from graphphon.acoustics.lpc import resonances
-from graphphon.acoustics.poles import find_roots
+from graphphon.acoustics.poles import find_factors
 from tests.acoustics.vowels import MAN, stretch_of, vowel
 
 MIDDLE = np.array([0.2])
@@ -23,13 +23,15 @@ def test_each_candidate_is_praats_analysis_at_that_ceiling(rate, ceiling):
 
 def test_roots_are_those_of_the_eigenvalue_method():
     rng = np.random.default_rng(0)
-    guesses = {order: 0.9 * np.exp(2j * np.pi * np.arange(order) / order) for order in range(4, 11)}
+    guesses = {order: np.full((order // 2, 2), 0.5) for order in range(4, 11)}
     for order in rng.integers(4, 11, 300):
         pairs = rng.integers(order // 2 + 1)
         poles = rng.uniform(0.3, 0.999, pairs) * np.exp(1j * rng.uniform(0, np.pi, pairs))
         polynomial = np.poly([*poles, *poles.conj(), *rng.uniform(-1, 1, order - 2 * pairs)]).real
-        found = guesses[order]  # the roots of the last polynomial, as for a track's next frame
-        find_roots(polynomial, found)
+        factors = guesses[order]  # those of the last polynomial, as for a track's next frame
+        assert find_factors(polynomial.copy(), factors)
+        found = np.concatenate([np.roots([1, *factor]) for factor in factors])
+        found = np.append(found, -polynomial[1] - found.sum())[:order]  # an odd one is left over
         assert np.abs(np.roots(polynomial)[:, None] - found).min(axis=1).max() < 1e-4
 
 
