@@ -62,6 +62,8 @@ def side_by_side(name, source, stores):
     differences = np.abs(rows[["F1", "F2", "F3", "f0"]].to_numpy() / praats - 1)
     worst = np.nanmedian(differences, axis=0).max()
     report("Their largest median difference", f"{worst:.2%}", "1%")
+    n_differing = (rows["f0"].isna() != np.isnan(praats[:, 3])).sum()
+    report("Vowels whose voicing differs", f"{n_differing} of {len(rows):,}")
 
     ours = best_of(lambda: waiting.pop().tokens().detect_landmarks(), 2)
     theirs = best_of(lambda: [parselmouth.Sound(p).to_pitch() for p in rows.audio.unique()], 2)

@@ -133,10 +133,11 @@ def _sounding_frames(
         for at in range(len(own)):
             frame[at] = (own[at] - mean) * window[at]
 
-        middle, peak = frame[max(half - period // 2 - 1, 0) : half + period // 2 + 1], np.float32(0)
+        middle = frame[max(half - period // 2 - 1, 0) : half + period // 2 + 1]
+        peak = np.float32(0)
         for at in range(len(middle)):
             peak = max(peak, abs(middle[at]))
-        quietness = 2 - peak * (1 + _VOICING_THRESHOLD) / _SILENCE_THRESHOLD
+        quietness = 2 - float(peak) * (1 + _VOICING_THRESHOLD) / _SILENCE_THRESHOLD
         strengths[row, 0] = _VOICING_THRESHOLD + max(quietness, 0.0)
         if peak > 0 and strengths[row, 0] <= certain:
             rows[count] = row
@@ -183,7 +184,7 @@ def _fill_in_peaks(
                 place = count
                 count += 1
             else:
-                place = 1 + np.argmin(scores[1:])
+                place = 1 + int(np.argmin(scores[1:]))
                 if score <= scores[place]:
                     continue
             hertz[row, place], strengths[row, place] = sample_rate / period, strength
@@ -226,7 +227,7 @@ def _interpolated(mirrored: Samples, weights: Samples, point: int) -> float:
     own, total = weights[depth, fraction], np.float32(0)
     for at in range(len(values)):
         total += values[at] * own[at]
-    return total
+    return float(total)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
