@@ -12,6 +12,7 @@ from xxhash import xxh3_64_hexdigest
 from graphphon.editing.exported_grids import SAME_TIME, landmarks_in
 from graphphon.editing.importing.catalog import Catalog
 from graphphon.errors import InputError, counted, listing
+from graphphon.measures.detected import follow_corrections
 from graphphon.query.nodes import NodeSet
 from graphphon.readers.files import read_bytes, split_name, walk
 from graphphon.readers.textgrid import parse_textgrid
@@ -56,6 +57,8 @@ def correct_landmarks(tokens: NodeSet, source: Path) -> None:
         write_corrections(change, changes)
         done = _in_words(changes)
         change.describe(f"Corrected landmarks from {source.name}: {done}.")
+        if len(changes):
+            follow_corrections(tokens.with_ids(changes["token_id"].unique()))
 
     log.info("%s: %s.", counted(len(grids), "TextGrid"), done)
     _warn_of(changes[_is_same(changes["time"], changes["was"])], "Put {} back as exported: {}.")

@@ -32,6 +32,11 @@ def normalized(values: pd.DataFrame, groups: pd.Series, method: str) -> pd.DataF
     if method not in _METHODS:
         raise AnalysisError(f"there is no method {method!r}. {suggestion(method, _METHODS)}")
     values = values.astype(float)
+    if method != "z" and len(signed := values.columns[(values < 0).any()]):
+        raise AnalysisError(
+            f"{method} takes logarithms, so it cannot be used on the negative values of "
+            f"{listing(signed, most=4)}. Use z."
+        )
     if method == "z":
         own = values.groupby(groups)
         found = (values - own.transform("mean")) / own.transform("std")

@@ -45,6 +45,19 @@ def test_a_moved_point_wins_and_only_what_hangs_on_it_is_dropped(run, stops, tmp
     assert column(stops, "AC")[1] == pytest.approx(moved)
 
 
+def test_the_closure_and_the_vowel_peak_follow_a_correction_at_once(stops, tmp_path, caplog):
+    before = stops.table("AC, V, closure_duration")
+    place = int(before.closure_duration[1:].first_valid_index())
+    moved = before.AC[place] - 0.012
+    edits = ("Remove point", AC, place + 1), ("Insert point", AC, moved, "")
+    stops.corpus.correct_landmarks(in_praat(tmp_path, *edits, ("Remove point", AC, place)))
+    after = stops.table("V, closure_duration, is_released")
+    assert after.is_released[[place - 1, place]].tolist() == [False, True]
+    assert after.closure_duration[place] == pytest.approx(before.closure_duration[place] - 0.012)
+    assert after.V[place] == pytest.approx(before.V[place])
+    assert "Dropped" not in caplog.text
+
+
 def test_a_removed_point_stays_removed(stops, tmp_path):
     stops.corpus.correct_landmarks(in_praat(tmp_path, ("Remove point", A, 1)))
     stops.measure("landmarks")

@@ -96,6 +96,12 @@ def test_normalized_values_follow_their_formula_and_go_with_their_source(vowels,
     assert vowels.table(f"F1_{method}").isna().all(axis=None)
 
 
+def test_signed_values_are_not_lost_to_a_logarithm(vowels):
+    vowels.measure("formants", dct=2)
+    with pytest.raises(gp.AnalysisError, match="negative values of F1_dct1"):
+        vowels.normalize("F1_dct0", "F1_dct1", method="nearey")
+
+
 def test_a_users_function_gets_each_tokens_samples_and_is_run_again_if_changed(vowels):
     def scaled(factor):
         return lambda samples, sample_rate: {"peak_level": factor * samples.max()}
