@@ -1,6 +1,7 @@
 """The errors that graphphon raises on purpose. Each names a cause and a way out."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from numbers import Real
 
@@ -41,6 +42,11 @@ def listing(items: Iterable[object], *, most: int = 8) -> str:
 def counted(number: int, noun: str) -> str:
     """Return "1 token" or "1,200 tokens"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def noun_for(node: str) -> str:
+    """Return "word token" for the node type WordToken."""
+    return re.sub(r"\B(?=[A-Z][a-z])", " ", node).lower()
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

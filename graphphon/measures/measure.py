@@ -9,7 +9,7 @@ import msgspec
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.errors import counted
+from graphphon.errors import counted, noun_for
 from graphphon.provenance.left_out import LeftOut
 from graphphon.provenance.origin import software
 from graphphon.query.nodes import NodeSet
@@ -32,7 +32,7 @@ class Measured:
         return self.measure.paths
 
     def __repr__(self) -> str:
-        noun = self.measure.node.lower()
+        noun = noun_for(self.measure.node)
         parts = []
         if self.computed:
             parts.append(f"measured on {counted(self.computed, noun)}")

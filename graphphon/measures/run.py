@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphphon.errors import AnalysisError, counted
+from graphphon.errors import AnalysisError, counted, noun_for
 from graphphon.measures.measure import Measure, Measured
 from graphphon.measures.planning import with_audio
 from graphphon.measures.storing import Run
@@ -93,7 +93,7 @@ def check_any(nodes: NodeSet, measured: Ids, left_out: LeftOut) -> None:
         return
     if not left_out:
         raise nodes.empty_error()
-    count = counted(len(left_out), nodes.node.name.lower())
+    count = counted(len(left_out), noun_for(nodes.node.name))
     raise AnalysisError(f"none of the {count} can be measured:\n{left_out}")
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from graphphon.errors import AnalysisError, counted, listing
+from graphphon.errors import AnalysisError, counted, listing, noun_for
 from graphphon.measures.measure import Measure
 from graphphon.provenance.judge import judge_of
 from graphphon.provenance.left_out import LeftOut
@@ -146,7 +146,7 @@ class Run:
                 change.delete(other, "id", done)
             if _is_earlier_code(other, side):  # its other names would still show
                 if rest := len(np.setdiff1d(_ids(change, other), done)):
-                    nodes = counted(rest, side.node.lower())
+                    nodes = counted(rest, noun_for(side.node))
                     log.warning("Dropped what the function's earlier code gave for %s more.", nodes)
                 other.files = []
             if not other.files:
@@ -165,7 +165,7 @@ class Run:
             log.warning(
                 "Replaced the %s of %s that had %s.",
                 other.name,
-                counted(count, other.node.lower()),
+                counted(count, noun_for(other.node)),
                 listing(f"{key}={other.parameters[key]}" for key in sorted(dropped)),
             )
 
@@ -185,7 +185,7 @@ class Run:
         return values.replace_schema_metadata()
 
     def _in_words(self, names: set[str], count: int) -> str:
-        measure, nodes = self.measure, counted(count, self.measure.node.lower())
+        measure, nodes = self.measure, counted(count, noun_for(self.measure.node))
         paths = [name for name in measure.paths if name in names] or sorted(names)
         if not (paths := [name for name in paths if not name.startswith("_")]):
             return ""  # it only serves another measure

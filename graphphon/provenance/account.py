@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphphon.errors import QueryError, counted, listing, suggestion
+from graphphon.errors import QueryError, counted, listing, noun_for, suggestion
 from graphphon.provenance.left_out import LeftOut
 from graphphon.provenance.origin import software
 from graphphon.provenance.paragraph import with_paragraph
@@ -69,12 +69,11 @@ class _Tracer:
         found = self._described(
             name, result.kind, "Token", [(result.parameters, result.derivation, len(ids))]
         )
-        return replace(
-            found,
-            is_outdated=is_outdated,
-            notes=["It is out of date: what it was made from has changed."] if is_outdated else [],
-            inputs=self._inputs(result.derivation.paths, self.tokens.with_ids(ids)),
-        )
+        if is_outdated:  # today's landmarks and measures may not be those that it was made from
+            note = "It is out of date, so what it was made from is not traced. Fit it again."
+            return replace(found, is_outdated=True, notes=[note])
+        inputs = self._inputs(result.derivation.paths, self.tokens.with_ids(ids))
+        return replace(found, inputs=inputs)
 
     def _start_of(self, path: str) -> tuple[NodeSet, str]:
         """Return the nodes that a path starts from: tokens, unless only another type has it."""
@@ -152,7 +151,7 @@ class _Tracer:
             found = replace(found, left_out=found.left_out[found.left_out["id"].isin(used)])
         if outdated:
             notes.append(
-                f"It is out of date, and null, for {counted(outdated, latest.node.lower())}."
+                f"It is out of date, and null, for {counted(outdated, noun_for(latest.node))}."
             )
         if latest.derivation.algorithm < current_algorithm(latest.name):
             notes.append("It is from an earlier algorithm. Measure again to replace it.")
@@ -202,7 +201,7 @@ class _Tracer:
                 name, "property", count, f"{name} was attached to each {side.node} from a table."
             )
         selection = " OR ".join(side.derivation.selections) if side.derivation else ""
-        method = f"“{name}” is a fixed set of {counted(count, side.node.lower())}."
+        method = f"“{name}” is a fixed set of {counted(count, noun_for(side.node))}."
         return Provenance(name, "subset", count, method, selection)
 
     def _imported(self, path: str, count: int) -> Provenance:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from graphphon.errors import counted, listing
+from graphphon.errors import counted, listing, noun_for
 from graphphon.provenance.audio import current_states
 from graphphon.query.database import Database
 from graphphon.store.checking import faults
@@ -62,4 +62,4 @@ def _out_of_date(database: Database, snapshot: Snapshot) -> Iterator[str]:
             yield f"The {result.kind} {name!r} is out of date."
     for side in snapshot.manifest.sides:
         if count := len(database.judge.outdated_rows(snapshot, side)):
-            yield f"{side.name!r} is out of date for {counted(count, side.node.lower())}."
+            yield f"{side.name!r} is out of date for {counted(count, noun_for(side.node))}."

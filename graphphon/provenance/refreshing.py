@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from graphphon.errors import counted, listing
+from graphphon.errors import counted, listing, noun_for
 from graphphon.provenance.judge import Verdict, judge_of
 from graphphon.provenance.members import write_members
 from graphphon.provenance.reading import read
@@ -66,7 +66,7 @@ def refresh(database: Database, *, drop: Collection[Side] | None = ()) -> None:
 def _announce(change: Transaction, side: Side, count: int) -> None:
     # A measure that only serves others has no path that a user could miss.
     if paths := [name for name in side.columns if not name.startswith("_")]:
-        what = f"{listing(paths, most=4)} of {counted(count, side.node.lower())}"
+        what = f"{listing(paths, most=4)} of {counted(count, noun_for(side.node))}"
         log.warning("Dropped %s: what that was made from has changed.", what)
         change.describe(f"Dropped the outdated {what}.")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from graphphon.errors import counted, listing
+from graphphon.errors import counted, listing, noun_for
 from graphphon.query.database import Database, Query, literal, scan
 from graphphon.schema import LANDMARK_KINDS
 from graphphon.store.algorithms import current_algorithm
@@ -81,7 +81,7 @@ class Context:
         if not len(outdated := judge.outdated_rows(self.snapshot, side)):
             return rows
         what = "The place in" if result else "The measure"
-        self._tell_outdated(f"{what} {side.name!r}", counted(len(outdated), side.node.lower()))
+        self._tell_outdated(f"{what} {side.name!r}", counted(len(outdated), noun_for(side.node)))
         return f"(FROM {rows} WHERE id NOT IN (FROM {self.database.id_table(outdated)}))"
 
     def _tell_outdated(self, what: str, nodes: str) -> None:
