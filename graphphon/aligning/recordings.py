@@ -46,7 +46,11 @@ class _NoSpeechError(InputError):
 
 
 def find_recordings(
-    source: str, audio_folder: str | None, tiers: Sequence[str], summary: AlignmentSummary
+    source: str,
+    audio_folder: str | None,
+    tiers: Sequence[str],
+    encoding: str | None,
+    summary: AlignmentSummary,
 ) -> list[Recording]:
     """Return what can be aligned. Everything else is entered in the summary."""
     files = _files_of(source, summary.out)
@@ -68,11 +72,13 @@ def find_recordings(
                 if split_name(path)[2] == "eaf":
                     pairing, origin = follow_links(path, namesake, by_stem)
                     used += [pairing.path] if pairing else []
-                speech = _tiers_in(path, origin, tiers, summary)
+                speech, notes = _speech_in(path, origin, tiers, encoding, summary)
                 recording = _recording(path, speech, pairing, audio_folder, summary.source)
                 if earlier := recordings.get(recording.grid):
                     raise InputError(f"{earlier.transcript} is a transcript of the same audio.")
                 recordings[recording.grid], taken = recording, path
+                for note in filter(None, notes):
+                    summary.notes.remark("file", note, path)
             except _NoSpeechError as error:
                 if not (summary.out == summary.source and taken and path.endswith(".TextGrid")):
                     summary.passed_over[path] = str(error)
@@ -113,9 +119,13 @@ def _transcripts_by_name(files: list[str]) -> dict[tuple[str, str], list[str]]:
 
 
 def _recording(
-    path: str, tiers: list[Tier], pairing: Pairing | None, audio_folder: str | None, root: str
+    path: str,
+    speech: list[Tier] | str,
+    pairing: Pairing | None,
+    audio_folder: str | None,
+    root: str,
 ) -> Recording:
-    """`tiers` is empty for plain text, which covers the whole of the audio."""
+    """Plain text covers the whole of the audio."""
     if pairing is None:
         kind = _NoSpeechError if split_name(path)[2] == "txt" else InputError
         raise kind("it has no audio of the same name.")
@@ -125,7 +135,8 @@ def _recording(
         name = os.path.basename(pairing.path)
         raise InputError(f"its audio {name} {error}. Save it as WAV or FLAC.") from None
     with audio:
-        utterances = _utterances(audio, tiers or [_tier_from_text(path, audio)])
+        tiers = [_tier_from_text(speech, audio)] if isinstance(speech, str) else speech
+        utterances = _utterances(audio, tiers)
 
     # A grid lies where its audio does, and has its name, so that an import pairs the two.
     folder, stem, _ = split_name(audio.path)
@@ -137,14 +148,16 @@ def _recording(
     return Recording(path, audio.path, audio.header.duration, grid, utterances)
 
 
-def _tiers_in(
-    path: str, origin: float, wanted: Sequence[str], summary: AlignmentSummary
-) -> list[Tier]:
-    """Return a file's tiers of speech in the audio's time, or none for plain text."""
+def _speech_in(
+    path: str, origin: float, wanted: Sequence[str], encoding: str | None, summary: AlignmentSummary
+) -> tuple[list[Tier] | str, Sequence[str | None]]:
+    """Return a file's tiers of speech in the audio's time, or its plain text, and notes on it."""
     parse = {"eaf": parse_elan, "textgrid": parse_textgrid}.get(split_name(path)[2])
     if parse is None:
-        return []
-    tiers = [tier.shifted(origin) for tier in parse(read_bytes(path)).tiers]
+        text, note = decode(read_bytes(path), encoding)
+        return text, [note]
+    parsed = parse(read_bytes(path), encoding)
+    tiers = [tier.shifted(origin) for tier in parsed.tiers]
     if not wanted and has_phones(with_text(tiers)):
         raise _NoSpeechError("it has phones already. To align it anew, name its tier of speech.")
     chosen = speech_tiers(tiers, wanted)
@@ -155,11 +168,10 @@ def _tiers_in(
     for name in names:
         is_chosen = any(tier.name == name for tier in chosen)
         (summary.tiers if is_chosen else summary.other_tiers).add(name)
-    return chosen
+    return chosen, parsed.notes
 
 
-def _tier_from_text(path: str, audio: Audio) -> Tier:
-    text = decode(read_bytes(path)).text
+def _tier_from_text(text: str, audio: Audio) -> Tier:
     rate, _, duration = audio.header
     if (match := _TIMIT_SAMPLES.match(text)) and abs(int(match[1]) / rate - duration) < 0.5:
         text = text[match.end() :]

@@ -13,6 +13,7 @@ from graphphon.aligning.summary import AlignmentSummary
 from graphphon.aligning.utterance import Aligner, Alignment, Failure
 from graphphon.errors import InputError
 from graphphon.parallel.progress import progress
+from graphphon.readers.files import check_encoding
 from graphphon.store.audio_files import stamp_of
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ def align(
     tiers: str | Sequence[str] = (),
     dictionary: PathLike | None = None,
     mfa: tuple[PathLike, PathLike] | None = None,
+    encoding: str | None = None,
 ) -> AlignmentSummary:
     """Align transcripts with their audio, and write a TextGrid of words and phones for each.
 
@@ -44,6 +46,7 @@ def align(
         dictionary: Pronunciations in ARPAbet, which add to or replace the built-in English ones.
         mfa: An acoustic model and a dictionary for an installed Montreal Forced Aligner, each a
             file or a name that it knows. By default pocketsphinx aligns, for English only.
+        encoding: The encoding of text that is not in Unicode. By default it is read as Latin-1.
 
     Returns:
         What was aligned, what failed, and the words that the dictionary lacks.
@@ -57,6 +60,8 @@ def align(
     source, out = _full_path(source), _full_path(out)
     audio_folder = _full_path(audio) if audio else None
     _check_paths(source, out, audio_folder)
+    if encoding:
+        check_encoding(encoding)
     if mfa and dictionary:
         raise InputError(
             "the Montreal Forced Aligner has its own dictionary. Put your words there."
@@ -65,10 +70,10 @@ def align(
     if mfa:
         aligner = Mfa(model=os.fspath(mfa[0]), dictionary=os.fspath(mfa[1]))
     else:
-        aligner = Sphinx(_full_path(dictionary) if dictionary else None)
+        aligner = Sphinx(_full_path(dictionary) if dictionary else None, encoding)
     summary = AlignmentSummary(source if os.path.isdir(source) else os.path.dirname(source), out)
     wanted = [tiers] if isinstance(tiers, str) else tiers
-    recordings = find_recordings(source, audio_folder, wanted, summary)
+    recordings = find_recordings(source, audio_folder, wanted, encoding, summary)
     _align_recordings(recordings, aligner, summary)
 
     if not summary.aligned and not summary.reused:

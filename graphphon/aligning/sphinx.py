@@ -20,7 +20,7 @@ _SECONDS_IN_A_JOB = 10
 
 
 class Sphinx:
-    def __init__(self, dictionary: str | None) -> None:
+    def __init__(self, dictionary: str | None, encoding: str | None = None) -> None:
         try:
             from pocketsphinx import Decoder
         except ImportError:
@@ -29,7 +29,7 @@ class Sphinx:
                 "Or name a model and a dictionary for the Montreal Forced Aligner."
             ) from None
         self._built_in = Decoder(lm=None, loglevel="FATAL")
-        self._added = _read_pronunciations(dictionary) if dictionary else {}
+        self._added = _read_pronunciations(dictionary, encoding) if dictionary else {}
 
     def settings_for(self, utterances: Sequence[Utterance]) -> object:
         return [words_of(utterance.text, self._look_up) for utterance in utterances]
@@ -61,10 +61,10 @@ def _align_job(job: list[tuple[Utterance, list[Word]]]) -> list[Alignment | Fail
     return results
 
 
-def _read_pronunciations(path: str) -> dict[str, Pronunciations]:
+def _read_pronunciations(path: str, encoding: str | None) -> dict[str, Pronunciations]:
     from graphphon.readers.dictionary import read_dictionary
 
-    entries = read_dictionary(path)
+    entries = read_dictionary(path, encoding)
     pronunciations: dict[str, Pronunciations] = {}
     for word, phones in zip(entries["text"], entries["labels"], strict=True):
         labels = tuple(phones.split())

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from graphphon.errors import counted, listing
+from graphphon.readers.notes import Notes
 
 _MOST_SHOWN_ALIKE = 10
 
@@ -27,6 +28,7 @@ class AlignmentSummary:
         unknown_words: How often each word that the dictionary lacks was said.
         n_words: How many words the grids hold.
         tiers, other_tiers: The names of the tiers that were aligned, and of others with text.
+        notes: Remarks on how files were read, such as those that are not in Unicode.
     """
 
     source: str
@@ -42,6 +44,7 @@ class AlignmentSummary:
     n_words: int = 0
     tiers: set[str] = field(default_factory=set)
     other_tiers: set[str] = field(default_factory=set)
+    notes: Notes = field(default_factory=Notes)
 
     def __repr__(self) -> str:
         earlier = f", and kept {len(self.reused):,} from before" if self.reused else ""
@@ -53,7 +56,7 @@ class AlignmentSummary:
         return "\n".join([*lines, *self._word_lines(), *self.problem_lines()])
 
     def problem_lines(self) -> list[str]:
-        lines = []
+        lines = self.notes.lines(self.source)
         if self.doubtful:
             lines.append(f"A poor fit to the text, in {counted(len(self.doubtful), 'place')}:")
             lines += [f"  {self._name(path)} at {time:.2f} s" for path, time in self.doubtful]

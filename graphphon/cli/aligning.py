@@ -28,10 +28,21 @@ def align(
         tuple[str, str] | None,
         option("Call the Montreal Forced Aligner, for any language.", "MODEL DICTIONARY"),
     ] = None,
+    encoding: Annotated[
+        str | None, option("The encoding of files that are not Unicode, such as cp1251.", "NAME")
+    ] = None,
 ) -> None:
     """Align audio with .lab, .txt, TextGrid or ELAN transcripts, into word and phone grids."""
     from graphphon.aligning.run import align
 
-    summary = align(source, out, audio=audio, tiers=tier or (), dictionary=dictionary, mfa=mfa)
+    summary = align(
+        source,
+        out,
+        audio=audio,
+        tiers=tier or (),
+        dictionary=dictionary,
+        mfa=mfa,
+        encoding=encoding,
+    )
     command = ["graphphon", "import", str(out), "study.gp", "--audio", summary.audio]
     log.info("Next: %s", shlex.join(command))

@@ -2,11 +2,16 @@
 
 import logging
 import re
-from itertools import pairwise
+from collections import Counter
+from itertools import chain, pairwise
+from statistics import median_high
+from typing import NamedTuple
 
 import pandas as pd
 
 from graphphon.errors import InputError
+from graphphon.phones.alphabets import features_in
+from graphphon.phones.choosing import choose_phone_set, is_strange
 from graphphon.phones.labels import word_text
 from graphphon.readers.files import decode, read_bytes
 
@@ -14,6 +19,21 @@ log = logging.getLogger(__name__)
 
 _VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
 _DECIMAL = re.compile(r"\d*[.,]\d+(e[-+]?\d+)?|\d+e[-+]\d+", re.IGNORECASE)
+_WORD_OR_COUNT = re.compile(r"\(?([A-Za-z]{4,}|\d\d[\d/-]*)[.,:)]?")
+
+
+class _Entry(NamedTuple):
+    place: str
+    word: str
+    fields: list[str]
+
+    @property
+    def labels(self) -> list[str]:
+        return " ".join(self.fields).split()
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.word, *self.labels])
 
 
 def read_dictionary(path: str, encoding: str | None = None) -> pd.DataFrame:
@@ -25,22 +45,75 @@ def read_dictionary(path: str, encoding: str | None = None) -> pd.DataFrame:
     if note:
         log.warning("%s is %s.", path, note)
 
-    words, forms = [], []
+    entries = []
     for number, line in enumerate(text.splitlines(), start=1):
-        entry = _without_comment(line).strip()
-        if not entry:
-            continue
-        word, *fields = _fields(entry)
-        while len(fields) > 1 and (_is_number(fields[0].strip()) or not fields[0].strip()):
-            del fields[0]  # MFA's probabilities, in columns of their own
-        if not (labels := " ".join(fields).split()):
-            raise InputError(f"{path}, line {number}: {word!r} has no phones after it.")
-        words.append(word_text(_VARIANT_NUMBER.sub("", word.strip())))
-        forms.append(labels)
-    if not forms:
+        if entry := _without_comment(line).strip():
+            word, *fields = _fields(entry)
+            entries.append(_Entry(f"{path}, line {number}", word.strip(), fields))
+    entries = _without_titles(entries)
+    if not entries:
         raise InputError(f"{path} has no entries. Each line needs a word and then its phones.")
-    entries = zip(words, map(" ".join, _without_probabilities(forms)), strict=True)
-    return pd.DataFrame(dict.fromkeys(entries).keys(), columns=["text", "labels"])
+
+    words = [word_text(_VARIANT_NUMBER.sub("", entry.word)) for entry in entries]
+    forms = _without_probabilities([_labels_after_columns(entry) for entry in entries])
+    _check_probabilities(entries, forms)
+    pairs = zip(words, map(" ".join, forms), strict=True)
+    return pd.DataFrame(dict.fromkeys(pairs).keys(), columns=["text", "labels"])
+
+
+def _without_titles(entries: list[_Entry]) -> list[_Entry]:
+    """Leave out a title or header above the entries, and a total below them."""
+    first, end = 0, len(entries)
+    while first < end and _is_prose(entries[first]):
+        first += 1
+    while first < end and _is_prose(entries[end - 1]):
+        end -= 1
+    others = entries[:first] + entries[end:]
+    # Where phones are written without spaces, entries look like prose too.
+    if first == end or (others and any(map(_is_prose, entries[first:end]))):
+        return entries
+    for entry in others:
+        log.warning("%s has no phones, and is passed over: %r.", entry.place, entry.text)
+    return entries[first:end]
+
+
+def _is_prose(entry: _Entry) -> bool:
+    prose = [
+        label
+        for label in entry.labels
+        if _WORD_OR_COUNT.fullmatch(label) and not features_in("pinyin", label)
+    ]
+    return bool(prose) and len(prose) >= sum(not _is_number(label) for label in entry.labels) / 3
+
+
+def _labels_after_columns(entry: _Entry) -> list[str]:
+    fields = list(entry.fields)
+    while len(fields) > 1 and (_is_number(fields[0].strip()) or not fields[0].strip()):
+        del fields[0]  # MFA's probabilities, in columns of their own
+    labels = " ".join(fields).split()
+    if not labels or _DECIMAL.fullmatch(labels[-1]):
+        raise InputError(f"{entry.place}: {entry.word!r} has no phones after it.")
+    return labels
+
+
+def _check_probabilities(entries: list[_Entry], forms: list[list[str]]) -> None:
+    """Raise if something else than a number stands where most entries have a probability."""
+    counts = [len(entry.labels) - len(form) for entry, form in zip(entries, forms, strict=True)]
+    usual_count = median_high(counts)
+    if not usual_count:
+        return
+    phone_set = choose_phone_set(Counter(chain.from_iterable(forms)))
+    has_one_cell_of_phones = any(" " in entry.fields[-1] for entry in entries)
+    for entry, form, count in zip(entries, forms, counts, strict=True):
+        if count >= usual_count or len(form) == 1:
+            continue
+        n_filled = sum(bool(field.strip()) for field in entry.fields)
+        has_cell_too_many = has_one_cell_of_phones and n_filled > count + 1
+        if has_cell_too_many or is_strange(phone_set, form[0]):
+            raise InputError(
+                f"{entry.place}: {form[0]!r} stands where other entries have a probability. "
+                "Give a number there, or nothing."
+            )
 
 
 def _fields(entry: str) -> list[str]:

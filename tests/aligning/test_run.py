@@ -197,3 +197,11 @@ def test_a_timit_talkers_words_are_all_there_and_near_their_marks(real_data, out
         assert [word for _, _, word in found] == [word for _, _, word in rows]
         errors += [abs(own[0] - int(row[0]) / 16_000) for own, row in zip(found, rows, strict=True)]
     assert np.median(errors) < 0.02
+
+
+def test_text_that_is_not_unicode_is_named_and_can_be_read_otherwise(source, out):
+    write(source / "ann/x.lab", TEXT.replace("gap", "гэп"), encoding="cp1251")
+    assert "1 file not in Unicode, read as Latin-1" in str(align(source, out))
+    summary = align(source, out, encoding="cp1251")
+    assert list(summary.unknown_words) == ["гэп"]
+    assert "Latin-1" not in str(summary)
