@@ -6,7 +6,14 @@ from typing import NamedTuple, Self
 import numpy as np
 import soundfile
 
-from graphphon.acoustics.decoders import UNKNOWN_LENGTH, Decoder, Samples, Seeking, Sequential
+from graphphon.acoustics.decoders import (
+    UNKNOWN_LENGTH,
+    Decoder,
+    Samples,
+    Seeking,
+    Sequential,
+    Stream,
+)
 from graphphon.acoustics.mp3 import Mp3
 from graphphon.errors import InputError
 from graphphon.schema.time import to_samples
@@ -102,7 +109,7 @@ def _open(path: str) -> tuple[Decoder, str]:
     """Return the decoder that suits a file, and libsndfile's name for its coding."""
     if _is_plainly_mp3(path):
         return Mp3(path), "MPEG"
-    file = soundfile.SoundFile(path)
+    file = Stream(path)
     subtype = file.subtype
     if subtype.startswith(_EXACTLY_SEEKABLE) and file.frames != UNKNOWN_LENGTH:
         return Seeking(file), subtype

@@ -37,7 +37,7 @@ class Decoder(Protocol):
 
 
 class Stream(soundfile.SoundFile):
-    """A file that is read from start to end. soundfile would otherwise seek after every read."""
+    """A file in which soundfile does not seek after every read, which is slow or impossible."""
 
     def seekable(self) -> bool:
         return False
@@ -62,7 +62,7 @@ class Seeking:
         except soundfile.SoundFileError:
             # FLAC's decoder does not recover from damage, and would fail on sound parts too.
             self._file.close()
-            self._file = soundfile.SoundFile(self._file.name)
+            self._file = Stream(self._file.name)
             return np.empty((0, self.n_channels), np.float32)
 
     def close(self) -> None:
