@@ -220,3 +220,11 @@ def test_a_table_that_lost_most_of_its_rows_stops_the_import(tmp_path):
         gp.import_corpus(table, tmp_path / "s.gp")
     summary = gp.import_corpus(table, tmp_path / "s.gp", replace=True).last_import
     assert "Removed 3 tokens that the table has no longer. To undo" in str(summary)
+
+
+def test_a_file_that_moves_after_its_audio_was_edited_keeps_its_tokens(corpus, tmp_path):
+    ids = column(corpus.tokens(), "id")
+    write(tmp_path / "c/ann/one.wav", noise(1.5, seed=0) / 2)
+    rename(tmp_path / "c", "ann/one", "ann/session2/one")
+    corpus = gp.import_corpus(tmp_path / "c", tmp_path / "s.gp")
+    assert sorted(column(corpus.tokens(), "id")) == sorted(ids)

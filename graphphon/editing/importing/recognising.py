@@ -217,7 +217,9 @@ class _Matcher:
             return True
         own, other = self._fingerprint(at), self.fingerprints.get(key)
         is_namesake = _name(row["path"]) == _name(file.path)
-        if own and other and own != other and not (is_namesake and self.is_a_copy):
+        # The digest covers the bytes and the talker, so only the audio's samples can differ.
+        has_moved = key in self.gone and row["digest"] == file.digest
+        if own and other and own != other and not (is_namesake and (has_moved or self.is_a_copy)):
             return False
         if key in self.gone or row["path"] in self.read:
             return True
