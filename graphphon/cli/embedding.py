@@ -3,6 +3,8 @@
 import logging
 from typing import Annotated, Any, Literal
 
+import typer
+
 import graphphon
 from graphphon.cli.options import (
     Output,
@@ -17,12 +19,24 @@ from graphphon.cli.options import (
     window_from,
 )
 from graphphon.cli.output import check_output, emit
-from graphphon.errors import AnalysisError
+from graphphon.errors import AnalysisError, listing
 
 log = logging.getLogger(__name__)
 
+_FOR_A_SAVED_SPACE = (
+    "store",
+    "project",
+    "by",
+    "name",
+    "extension",
+    "scheduler",
+    "output",
+    "overwrite",
+)
+
 
 def embed(
+    context: typer.Context,
     store: StorePath,
     train: Annotated[str | None, option("The tokens to fit on.", "EXPR")] = None,
     project: Annotated[str | None, option("Other tokens to place.", "EXPR")] = None,
@@ -65,6 +79,7 @@ def embed(
     from graphphon.corpus.unwrapping import node_set
     from graphphon.models.features.named import FeatureSet, feature_set
     from graphphon.models.graph_nodes import lowest_sample_rate
+    from graphphon.models.results import check_name
 
     check_output(output, overwrite)
     given: dict[str, Any] = {"model": model, "layer": layer}
@@ -72,6 +87,8 @@ def embed(
     if neural and features != "neural":
         raise AnalysisError("--model and --layer go with --features neural.")
     corpus = graphphon.open(store)
+    if name and train is not None:  # now, because a refusal after the fit would discard it
+        check_name(corpus.store.snapshot(), name, "space")
     new = [] if project is None else [corpus.tokens(project)]
     with graphphon.cluster(scheduler), corpus.store.atomic():
         if train is not None:
@@ -93,6 +110,7 @@ def embed(
             ).eigenmap(dimensions, sharpen=False if gradient else None)
         elif name:
             space = corpus.space(name)
+            _warn_of_unused(context)
         else:
             raise AnalysisError("say which tokens to fit on with --train, or --name a saved space.")
         log.info("Eigenvalues: %s.", ", ".join(f"{value:.6f}" for value in space.eigenvalues))
@@ -107,3 +125,15 @@ def embed(
         if name and (train is not None or placed):
             space.save(name, projected=placed[0] if placed else None)
     emit(pd.concat([space.coordinates, *placed]), output, overwrite)
+
+
+def _warn_of_unused(context: typer.Context) -> None:
+    """Name the options that were given and only bear on a fit."""
+    unused = [
+        parameter.opts[0]
+        for parameter in context.command.params
+        if parameter.name not in _FOR_A_SAVED_SPACE
+        and context.params[str(parameter.name)] != parameter.default
+    ]
+    if unused:
+        log.warning("Ignored %s: a saved space is fitted again only with --train.", listing(unused))

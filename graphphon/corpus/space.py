@@ -154,21 +154,21 @@ class Space:
         placed: pd.DataFrame | None = None,
         *,
         words: str | Iterable[str] | None = None,
-        phone: str | None = None,
+        phone: str | Iterable[str] | None = None,
     ) -> pd.DataFrame:
         """Rank talkers by their mean score in `unusual_words`, the most unlike first.
 
         Args:
             placed: a table from `project`, to be ranked with the training tokens.
             words: count only these.
-            phone: count only the slots where it is said.
+            phone: count only the slots where it, or one of them, is said.
 
         Returns:
             `talker`, the `words` and `tokens` counted, `score`, and their commonest `sounds_like`.
 
         >>> space.unusual_talkers(phone="K").head()
         """
-        return rankings.unusual_talkers(self.unusual_words(placed), words, phone)
+        return rankings.unusual_talkers(self.fitted, self.members(placed), words, phone)
 
     def save(self, name: str, *, projected: pd.DataFrame | None = None) -> None:
         """Keep this space in the store, in place of any with the name.

@@ -63,10 +63,15 @@ def departures(
     variances = ((1 + 1 / counts) / 2).to_frame()
     variances += among_others(variances) / others.to_numpy()[:, None]
     offsets = (means.to_numpy() - among_others(means)) / np.sqrt(variances.to_numpy())
-    distances = np.linalg.norm(offsets, axis=1)
-    scores = distances / max(np.sqrt(np.square(distances).mean()), 1e-12)
-    table = pd.DataFrame({"tokens": counts, "others": others, "score": scores})
+    table = pd.DataFrame({"tokens": counts, "others": others, "score": relative_lengths(offsets)})
     return table.reset_index(names=["word", "talker"]), means.to_numpy()
+
+
+def relative_lengths(offsets: Coordinates) -> NDArray[np.float64]:
+    """Return each row's length over the root mean square of them all."""
+    squares = np.square(offsets, dtype=np.float64).sum(axis=1)
+    mean_square = squares.sum() / max(len(squares), 1)
+    return np.sqrt(squares / max(mean_square, 1e-24))
 
 
 def precision_of(offsets: Coordinates) -> Coordinates:

@@ -1,7 +1,7 @@
 """A fitted eigenmap over tokens of a corpus."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,11 +15,12 @@ from graphphon.eigenmap.embedding import Coordinates
 from graphphon.eigenmap.evaluation import held_out_accuracy
 from graphphon.eigenmap.model import Model
 from graphphon.eigenmap.projection import PlacedBy, check_placed_by, chunks
-from graphphon.errors import AnalysisError, counted
+from graphphon.errors import AnalysisError, counted, listing
 from graphphon.models.features.function import FunctionFeatures
 from graphphon.models.graph_nodes import GraphNodes, Recipe, linked_tokens
 from graphphon.provenance.origin import Origin
 from graphphon.query.nodes import WHO, NodeSet
+from graphphon.query.syntax import parse_columns
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +64,8 @@ class FittedSpace:
         return shares.assign(warning=self.warnings())
 
     def evaluate(self, path: str) -> pd.DataFrame:
+        if not isinstance(path, str) or len(parse_columns(path, {})) != 1:
+            raise AnalysisError(f"evaluate takes one path, such as 'phone', and not {path!r}.")
         if path in WHO[1:]:
             labels = self.tokens[path]
         else:
@@ -70,7 +73,17 @@ class FittedSpace:
             labels = found.set_index("_id").iloc[:, 0].reindex(self.tokens["id"])
         if labels.nunique() < 2:
             raise AnalysisError(f"{path} must have at least two values among these tokens.")
+        if labels.dtype.kind == "f" and (labels.dropna() % 1).any():
+            raise AnalysisError(
+                f"{path} is a measurement, and evaluate needs classes, such as '{path} > "
+                f"{labels.median():.3g}'."
+            )
         talkers = pd.factorize(self.tokens["talker"], sort=True)[0]
+        if pd.Series(talkers).groupby(labels.to_numpy()).nunique().max() == 1:
+            raise AnalysisError(
+                f"no two talkers share a value of {path}, so it cannot be recovered for a talker "
+                "who is held out. diagnostics() says how much of each dimension is talkers."
+            )
         return held_out_accuracy(self.model, talkers, pd.factorize(labels)[0])
 
     def take_function(self, function: Callable[..., Any]) -> None:
@@ -108,11 +121,24 @@ class FittedSpace:
         alignment = pd.Categorical.from_codes(design.words, design.word_names).astype("str")
         fitted = self.coordinates.assign(alignment=alignment)
         placed = self.projected if placed is None else placed
-        if placed is None or (new := placed[~placed["id"].isin(fitted["id"])]).empty:
+        if placed is None:
+            return fitted
+        check_placed(placed, self.coordinates.columns)
+        new = placed[~placed["id"].isin(fitted["id"])]
+        if new.empty:
             return fitted
         links = linked_tokens(self.nodes.with_ids(new["id"]), self.recipe)
         new = new[self.coordinates.columns].merge(links[["id", "alignment"]])
         return pd.concat([fitted, new], ignore_index=True)
+
+
+def check_placed(placed: object, columns: Iterable[str]) -> None:
+    """Refuse what is not a table from `project` with these columns."""
+    advice = "Pass the table that space.project(tokens) returns."
+    if not isinstance(placed, pd.DataFrame):
+        raise AnalysisError(f"this needs placed tokens, not a {type(placed).__name__}. {advice}")
+    if missing := [name for name in columns if name not in placed]:
+        raise AnalysisError(f"these placed tokens have no {listing(missing)}. {advice}")
 
 
 def dimension_names(count: int) -> list[str]:

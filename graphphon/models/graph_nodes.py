@@ -26,7 +26,7 @@ from graphphon.store.manifest import Derivation
 
 log = logging.getLogger(__name__)
 
-_USUAL_ALIGNMENT = ["word", "slot"]
+USUAL_ALIGNMENT = ["word", "slot"]
 _ALWAYS_FIT = 200_000
 _ALL = slice(None)
 
@@ -108,7 +108,7 @@ class GraphNodes:
     def to_fit(cls, nodes: NodeSet, recipe: Recipe) -> Self:
         """Choose what the recipe leaves open, and measure what is missing."""
         paths = [recipe.group_by, *recipe.align_by]
-        for path in paths[:1] if recipe.align_by == _USUAL_ALIGNMENT else paths:
+        for path in paths[:1] if recipe.align_by == USUAL_ALIGNMENT else paths:
             nodes.query(path)  # so that a path which is never filled is an error
         if recipe.method == "poster" and len(nodes) > _ALWAYS_FIT:  # refused before audio is read
             known = linked_tokens(nodes, recipe).dropna(subset="group")

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphphon.eigenmap.agreement import lengths, precision_of
+from graphphon.eigenmap.agreement import lengths, precision_of, relative_lengths
 from graphphon.eigenmap.by_sound import SoundMap
 from graphphon.eigenmap.embedding import Coordinates, Embedding
 from graphphon.eigenmap.projection import Projector
@@ -28,8 +28,14 @@ def outliers(space: FittedSpace, members: pd.DataFrame, *, may_measure: bool) ->
     is_repeated = (words[0].transform("size") > 1).to_numpy()
     offsets = (positions - words.transform("median").to_numpy())[is_repeated]
     precision = precision_of(offsets)
+    if isinstance(space.model, Projector):
+        scores = lengths(offsets, precision)
+    else:
+        # A smooth dimension is wider the more words agree on it. Mahalanobis would undo that, and
+        # let the noise in the last few outweigh the first.
+        scores = relative_lengths(offsets)
     ranked = members.loc[is_repeated, WHO].assign(
-        score=lengths(offsets, precision),
+        score=scores,
         sounds_like=nearest_phones(positions[is_repeated], members, positions, precision),
     )
     return ranked.sort_values("score", ascending=False, kind="stable", ignore_index=True)

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from graphphon.errors import counted
-from graphphon.models.fitted_space import FittedSpace, dimension_names
+from graphphon.models.fitted_space import FittedSpace, check_placed, dimension_names
 from graphphon.models.graph_nodes import Recipe
 from graphphon.models.results import record, recorded, result_side, saved_origin
 from graphphon.models.space_parts import model_from, model_parts
@@ -24,6 +24,8 @@ from graphphon.store.ids import among
 
 def save_space(space: FittedSpace, name: str, projected: pd.DataFrame | None) -> None:
     design, dimensions = space.model.design, dimension_names(len(space.eigenvalues))
+    if projected is not None:
+        check_placed(projected, ["id", *dimensions, "placed_by"])
     fitted = space.coordinates
     columns, tables, numbers = model_parts(space.model)
     tokens = fitted.drop(columns="placed_by").assign(

@@ -116,10 +116,10 @@ class TokenGraph:
 
     def bridges(self, first: str, second: str) -> pd.DataFrame:
         design = self.design
-        for name in {first, second}.difference(design.talker_names):
-            raise AnalysisError(
-                f"{name!r} is not in this graph. {suggestion(str(name), design.talker_names)}"
-            )
+        for name in (first, second):
+            if name not in design.talker_names:
+                advice = suggestion(str(name), design.talker_names)
+                raise AnalysisError(f"{name!r} is not in this graph. {advice}")
         rows = np.flatnonzero(
             np.isin(design.talkers, design.talker_names.get_indexer([first, second]))
         )

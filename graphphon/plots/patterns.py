@@ -8,10 +8,12 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
+from graphphon.acoustics.spectra import erb_rate
 from graphphon.plots.axis import Axis
 from graphphon.plots.style import axes, by_class, legend, panels, plain, short
 
 _MOST_LINES = 40
+_KILOHERTZ = np.array([0.2, 0.5, 1, 2, 3, 5, 10])
 _STEPS = ("lowest fifth", "second", "middle", "fourth", "highest fifth")
 
 Values = NDArray[np.floating]
@@ -58,6 +60,8 @@ def plot_dimension(
             if len(rows):
                 _draw(panel, axis, curves[rows, window].mean(axis=0), color=color, lw=2, label=step)
         panel.set_title(axis.windows[window], size=10)
+        if axis.is_spectrum:
+            _mark_frequencies(panel, axis)
         if window:
             panel.sharey(drawn[0])
             panel.set_ylabel("")
@@ -70,6 +74,13 @@ def plot_dimension(
         notes.text(0, top, f"{name} end", color=colors[color], weight="bold", va="top")
         notes.text(0, top - 0.06, "\n".join(map(plain, lines)), size=8, va="top")
     return made
+
+
+def _mark_frequencies(ax: Axes, axis: Axis) -> None:
+    places = erb_rate(1000 * _KILOHERTZ)
+    is_shown = places <= axis.positions[-1]
+    ax.set_xticks(places[is_shown], [f"{value:g}" for value in _KILOHERTZ[is_shown]])
+    ax.set_xlabel("Frequency (kHz, ERB scale)")
 
 
 def _draw(ax: Axes, axis: Axis, curves: Values, **style: Any) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 
 from graphphon.errors import AnalysisError
 
@@ -15,6 +16,7 @@ COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#44
 _MARKERS = "o^sDvPX<"
 _LONGEST_LEGEND = 30
 _MOST_PANELS = 36
+_SMALLEST_KEY = 16
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6, 4.5)) -> Axes:
@@ -89,4 +91,8 @@ def legend(ax: Axes, title: object = None, *, outside: bool = False, inside: boo
     if 0 < count <= _LONGEST_LEGEND:
         named = None if title is None else plain(title)
         is_beside = outside or (count > 4 and not inside)
-        ax.legend(title=named, frameon=False, fontsize="small", **beside if is_beside else {})
+        place = beside if is_beside else {}
+        drawn = ax.legend(title=named, frameon=False, fontsize="small", **place)
+        for handle in drawn.legend_handles:
+            if isinstance(handle, PathCollection):  # a crowded plot's dots are too small for a key
+                handle.set_sizes(np.maximum(handle.get_sizes(), _SMALLEST_KEY))

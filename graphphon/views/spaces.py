@@ -16,14 +16,14 @@ from graphphon.eigenmap.model import Model
 from graphphon.errors import AnalysisError, suggestion
 from graphphon.models.features.neural import NeuralFeatures
 from graphphon.models.features.spectra import SpectraFeatures
-from graphphon.phones.labels import word_text
+from graphphon.models.fitted_space import FittedSpace, check_placed
 from graphphon.plots import links
 from graphphon.plots.embedding import plot_embedding, plot_panels
 from graphphon.plots.patterns import plot_dimension, plot_patterns
+from graphphon.store.words import Speller
 from graphphon.views.tokens import classes_of
 
 if TYPE_CHECKING:
-    from graphphon.models.fitted_space import FittedSpace
     from graphphon.models.token_graph import TokenGraph
 
 _MOST_EDGES = 400
@@ -33,6 +33,7 @@ _MOST_AVERAGED, _TOKENS_NAMED = 5000, 6
 def draw_space(
     space: FittedSpace, placed: pd.DataFrame, color: str, facet: str | None, ax: Any
 ) -> Any:
+    check_placed(placed, ["dim1"])
     classes = classes_of(space.nodes, placed, color)
     if facet is None:
         return plot_embedding(placed, classes, ax=ax)
@@ -44,7 +45,7 @@ def draw_space(
 
 
 def draw_word(space: FittedSpace, word: str, ax: Any) -> Any:
-    placed, text = space.coordinates, word_text(word)
+    placed, text = space.coordinates, Speller(space.nodes.store.snapshot())(word)
     if not len(rows := np.flatnonzero(placed["word"] == text)):
         raise AnalysisError(
             f"{word!r} is not in this space. {suggestion(word, placed['word'].dropna().unique())}"
@@ -56,8 +57,10 @@ def draw_word(space: FittedSpace, word: str, ax: Any) -> Any:
 
 def draw_talkers(space: FittedSpace, names: tuple[str, str], color: str, ax: Any) -> Any:
     talkers = space.tokens["talker"]
-    for name in set(names).difference(talkers):
-        raise AnalysisError(f"{name!r} is not in this space. {suggestion(name, talkers.unique())}")
+    for name in names:
+        if not (talkers == name).any():
+            advice = suggestion(str(name), talkers.unique())
+            raise AnalysisError(f"{name!r} is not among this space's training talkers. {advice}")
     if names[0] == names[1]:
         raise AnalysisError("name two different talkers.")
     rows = np.flatnonzero(talkers.isin(names))

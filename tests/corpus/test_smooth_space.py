@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 import graphphon as gp
 from benchmarks import cases
 from graphphon.acoustics.spectra import band_centres, erb_rate, window_spectra
+from graphphon.errors import AnalysisError
 from tests.helpers import column, imported, noise, spoken
 
 DIMENSIONS = ["dim1", "dim2"]
@@ -52,6 +53,8 @@ def test_a_space_reads_itself_and_places_each_token_alone(study):
 
     panels = space.plot_dimension(1, ax=Figure().subplots())
     first = space.coordinates.nlargest(1, "dim1")["id"].item()
+    ticks = {tick.get_text(): tick.get_position()[0] for tick in panels[0].get_xticklabels()}
+    assert ticks["1"] == pytest.approx(erb_rate(1000))
     assert len(panels[1].lines) == 5 and f"id {first}" in panels[-1].texts[1].get_text()
 
 
@@ -143,3 +146,50 @@ def test_real_vowels_are_told_apart_far_better_than_by_pca(real_data, tmp_path):
     scores = space.evaluate().set_index("model")["accuracy"]
     assert scores["eigenmap"] > 0.75 > 0.6 > scores["PCA"]
     assert column(corpus.tokens(), "count(spectra)") == [552]
+
+
+@pytest.fixture
+def nasals(study):
+    return study.tokens("phone.manner = 'nasal' AND talker <= 's03'")
+
+
+def test_evaluate_refuses_labels_that_could_only_score_zero(nasals):
+    space = nasals.similarity_graph().eigenmap()
+    for path, reason in (
+        ("duration", "is a measurement"),
+        ("talker", "no two talkers share a value"),
+        ("phone, word", "one path"),
+    ):
+        with pytest.raises(AnalysisError, match=reason):
+            space.evaluate(path)
+    median = nasals.table("duration")["duration"].median()
+    assert space.evaluate(f"duration > {median}")["accuracy"][0] > 0.5
+
+
+def test_tokens_that_were_not_projected_are_refused_with_the_way_out(nasals):
+    space = nasals.similarity_graph().eigenmap()
+    for given in (nasals, nasals.table("id")):
+        for use in (space.plot, space.outliers, lambda given: space.save("n", projected=given)):
+            with pytest.raises(AnalysisError, match=r"space\.project\(tokens\)"):
+                use(given)
+
+
+def test_rankings_name_their_rows_truly_and_drop_no_word_silently(nasals, caplog):
+    space = nasals.similarity_graph().eigenmap()
+    word, phones = space.tokens["word"][0], space.tokens["phone"].unique()
+    assert len(space.unusual_talkers(words=[word.upper(), "zebra"], phone=phones)) == 3
+    assert "Left out 'zebra'" in caplog.text
+
+    by_phone = nasals.similarity_graph(align_by="phone").eigenmap().word_agreement()
+    assert sorted(by_phone["alignment"]) == sorted(phones)
+    words = space.tokens.groupby("phone")["word"].nunique()[by_phone["phone"]]
+    assert words.max() > 1 and by_phone["word"].isna().tolist() == (words > 1).tolist()
+
+
+def test_embed_checks_a_name_first_and_says_what_a_saved_space_ignores(study, nasals, run):
+    error, _, notes = run("embed", study.path, "--train", "phone = 'N'", "--name", "my space")
+    assert "cannot name a space" in error and "Features" not in notes
+    nasals.similarity_graph().eigenmap().save("nasals")
+    assert "Ignored" not in run("embed", study.path, "--name", "nasals")[2]
+    notes = run("embed", study.path, "--name", "nasals", "--dimensions", 8, "--no-sharpen")[2]
+    assert "Ignored --no-sharpen and --dimensions" in notes
