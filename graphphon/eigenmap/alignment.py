@@ -50,7 +50,7 @@ def talker_ties(weights: AnyWeights) -> pd.DataFrame:
 def strongest(batches: Iterable[Edges], k: int) -> pd.DataFrame:
     """Return each token's k strongest edges: `token`, `partner`, `value` and `rank`."""
     if k < 1:
-        raise AnalysisError(f"k must be 1 or more, not {k}.")
+        raise AnalysisError(f"each token must keep 1 or more edges, not {k}.")
 
     def best(tokens: np.ndarray, partners: np.ndarray, values: np.ndarray) -> pd.DataFrame:
         order = np.lexsort((partners, -values, tokens))

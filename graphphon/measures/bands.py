@@ -60,13 +60,16 @@ class Spectra(OverWindow):
         ]
 
     def describe(self) -> str:
-        where = f"over {RELEASE_WINDOWS} of a released stop, and over each third of any other token"
+        where = f"{RELEASE_WINDOWS} of a released stop, and over each third of any other token"
         if self.window != "auto":
-            where = f"over each third of {describe_window(self.window)}"
+            where = f"each third of {describe_window(self.window)}"
+        return self.describe_over(where)
+
+    def describe_over(self, windows: str) -> str:
         return (
             f"Power spectra of pre-emphasised {1000 * FRAME:g} ms frames, from audio at "
             f"{self.sample_rate} Hz, were averaged in {N_BANDS} bands on the ERB-rate scale "
-            f"{where}. They were taken in dB from the mean level, with the duration."
+            f"over {windows}. They were taken in dB from the mean level, with the duration."
         )
 
     def prepare(self, nodes: NodeSet) -> None:

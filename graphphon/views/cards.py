@@ -83,9 +83,12 @@ def space_card(space: FittedSpace) -> Html:
         images["The first two dimensions"] = picture(
             lambda ax: draw_space(space, space.coordinates, "phone", None, ax), (5.4, 4)
         )
+    facts = space_facts(space)
+    if not space.origin.holds():
+        facts = {"Out of date": "What it was fitted on has changed. Fit it again."} | facts
     return card(
         f"Space of {counted(len(space.tokens), 'token')}",
-        space_facts(space),
+        facts,
         table=space.diagnostics().drop(columns="warning").round(3),
         note="Each dimension's share of variance between talkers, words and phones, and in the "
         "farthest 1% of tokens.",

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import soundfile
 from matplotlib.figure import Figure
@@ -190,6 +191,22 @@ def test_embed_checks_a_name_first_and_says_what_a_saved_space_ignores(study, na
     error, _, notes = run("embed", study.path, "--train", "phone = 'N'", "--name", "my space")
     assert "cannot name a space" in error and "Features" not in notes
     nasals.similarity_graph().eigenmap().save("nasals")
+    assert "each third" in (methods := str(study.provenance("nasals"))) and "burst" not in methods
     assert "Ignored" not in run("embed", study.path, "--name", "nasals")[2]
     notes = run("embed", study.path, "--name", "nasals", "--dimensions", 8, "--no-sharpen")[2]
     assert "Ignored --no-sharpen and --dimensions" in notes
+
+
+def test_a_word_that_an_old_store_folded_is_found_by_its_spelling(study, nasals):
+    space = nasals.similarity_graph().eigenmap()
+    assert "Out of date" not in space._repr_html_()
+    with study.store.transaction() as change:
+        words = change.read("Word").to_pandas()
+        is_renamed = words["text"] == space.tokens["word"][0]
+        words.loc[is_renamed, ["text", "is_lowered"]] = "masse", False
+        change.replace("Word", pa.Table.from_pandas(words, change.read("Word").schema))
+    assert "Out of date" in space._repr_html_()
+
+    space = nasals.similarity_graph().eigenmap()
+    assert len(space.unusual_talkers(words="Maße")) == 3
+    assert "masse" in space.plot_word("Maße", ax=Figure().subplots())[0].get_title()

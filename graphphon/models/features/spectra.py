@@ -57,8 +57,9 @@ class SpectraFeatures(BaseFeatures):
     def derivation(self) -> Derivation:
         derivation = self.measure.derivation
         derivation.voices = True
-        derivation.method += (
-            f" {VoiceSpectrum(sample_rate=0).describe()} As much of it was subtracted as made "
+        derivation.method = (
+            f"{self.measure.describe_over(self._windows)} {self._describe_weights()} "
+            f"{VoiceSpectrum(sample_rate=0).describe()} As much of it was subtracted as made "
             "words agree best across talkers, by least squares."
         )
         return derivation
@@ -68,13 +69,22 @@ class SpectraFeatures(BaseFeatures):
         return {"usual_voice": self.usual_voice}
 
     def __str__(self) -> str:
-        window = describe_window("whole" if self.window == "auto" else self.window)
-        where = {
-            "release": f"{RELEASE_WINDOWS}, and VOT",
-            "thirds": f"each third of {window}, and its duration",
-            "mixed": f"{RELEASE_WINDOWS} of released stops, and each third of other tokens",
-        }
-        return f"spectra at {self.sample_rate} Hz over {where[self.layout]}"
+        length = {"release": ", and VOT", "thirds": ", and its duration", "mixed": ""}
+        return f"spectra at {self.sample_rate} Hz over {self._windows}{length[self.layout]}"
+
+    @property
+    def _windows(self) -> str:
+        if self.layout == "release":
+            return RELEASE_WINDOWS
+        if self.layout == "mixed":
+            return f"{RELEASE_WINDOWS} of released stops, and each third of other tokens"
+        return f"each third of {describe_window('whole' if self.window == 'auto' else self.window)}"
+
+    def _describe_weights(self) -> str:
+        spectra, duration = _WEIGHTS[self.layout]
+        ratio = " : ".join(map(str, spectra))
+        length = "duration" if self.layout == "thirds" else "duration (VOT for a released stop)"
+        return f"The spectra were weighted {ratio}, and the {length} by {duration}."
 
     def chosen_for(self, nodes: NodeSet) -> Self:
         if self.window != "auto":
