@@ -228,3 +228,11 @@ def test_a_file_that_moves_after_its_audio_was_edited_keeps_its_tokens(corpus, t
     rename(tmp_path / "c", "ann/one", "ann/session2/one")
     corpus = gp.import_corpus(tmp_path / "c", tmp_path / "s.gp")
     assert sorted(column(corpus.tokens(), "id")) == sorted(ids)
+
+
+def test_a_table_saved_under_a_new_name_with_a_new_column_is_not_doubled(tmp_path):
+    first = write(tmp_path / "t.csv", "talker,word,f0\nann,tea,200\nann,key,210\nann,toe,220")
+    second = "talker,note,word,f0\nann,ok,tea,200\nann,ok,key,210\nann,creak,toe,110"
+    gp.import_corpus(first, tmp_path / "s.gp")
+    corpus = gp.import_corpus(write(tmp_path / "checked.csv", second), tmp_path / "s.gp")
+    assert column(corpus.tokens(), "f0") == [200, 210, 110]

@@ -17,8 +17,12 @@ _PLACE = ["label", "start_time", "end_time"]
 
 
 def row_digests(table: TokenTable) -> Ids:
-    """Hash each row. 52 bits survive any reader's doubles."""
-    hashes = pd.util.hash_pandas_object(_cells(table), index=False)
+    return _hash_rows(_cells(table))
+
+
+def _hash_rows(cells: pd.DataFrame) -> Ids:
+    """52 bits survive any reader's doubles."""
+    hashes = pd.util.hash_pandas_object(cells, index=False)
     return (hashes.to_numpy() >> 12).astype(np.int64)
 
 
@@ -51,15 +55,18 @@ def recognise_table(edit: Edit, table: TokenTable, path: str | None, digests: Id
         size=("digest", "size"), rows=("has_row", "sum"), places=("has_place", "sum")
     )
     cells, hashes = _cells(table), column_hashes(table)
-    # Two sittings of one word list have the same rows, if those hold nothing but names.
-    has_numbers = any(is_numeric_dtype(c) and c.notna().any() for _, c in cells.items())
+    has_numbers = _has_numbers(cells)
 
     shares = {}
     for key, size, n_rows, n_places in counts.itertuples():
         old = sources[key]["path"]
         is_replaced = not (old and os.path.exists(old))
+        own = json.loads(sources[key]["columns"] or "{}").items()
+        names = [name for name, _ in own]
+        if set(names) < set(cells) and _has_numbers(cells[names]):  # it has gained columns
+            old_digests = stored.loc[stored["source_id"] == key, "digest"]
+            n_rows = old_digests.isin(_hash_rows(cells[names])).sum()
         if is_replaced or os.path.basename(old) == os.path.basename(path or ""):
-            own = json.loads(sources[key]["columns"] or "{}").items()
             is_nested = own and (own <= hashes.items() or own >= hashes.items())
             n_shared = size if is_nested and has_numbers else max(n_rows, n_places)
         else:
@@ -68,6 +75,11 @@ def recognise_table(edit: Edit, table: TokenTable, path: str | None, digests: Id
         shares[key] = n_shared / (size if is_part or is_replaced else max(size, len(digests)))
     best = max(shares, key=shares.__getitem__)
     return best if shares[best] > 0.5 else None
+
+
+def _has_numbers(cells: pd.DataFrame) -> bool:
+    """Two sittings of one word list have the same rows, if those hold nothing but names."""
+    return any(is_numeric_dtype(column) and column.notna().any() for _, column in cells.items())
 
 
 def _has_place(edit: Edit, stored: pd.DataFrame, table: TokenTable) -> np.ndarray:
