@@ -57,6 +57,7 @@ def read_dictionary(path: str, encoding: str | None = None) -> pd.DataFrame:
     words = [word_text(_VARIANT_NUMBER.sub("", entry.word)) for entry in entries]
     forms = _without_probabilities([_labels_after_columns(entry) for entry in entries])
     _check_probabilities(entries, forms)
+    _check_last_column(entries)
     pairs = zip(words, map(" ".join, forms), strict=True)
     return pd.DataFrame(dict.fromkeys(pairs).keys(), columns=["text", "labels"])
 
@@ -73,7 +74,9 @@ def _without_titles(entries: list[_Entry]) -> list[_Entry]:
     if first == end or (others and any(map(_is_prose, entries[first:end]))):
         return entries
     for entry in others:
-        log.warning("%s has no phones, and is passed over: %r.", entry.place, entry.text)
+        log.warning(
+            "%s is no word with its phones, and is passed over: %r.", entry.place, entry.text
+        )
     return entries[first:end]
 
 
@@ -114,6 +117,16 @@ def _check_probabilities(entries: list[_Entry], forms: list[list[str]]) -> None:
                 f"{entry.place}: {form[0]!r} stands where other entries have a probability. "
                 "Give a number there, or nothing."
             )
+
+
+def _check_last_column(entries: list[_Entry]) -> None:
+    for entry in entries:
+        for cell in entry.fields[:-1]:
+            if " " in cell.strip():
+                raise InputError(
+                    f"{entry.place}: {entry.fields[-1]!r} stands in a column after the phones. "
+                    "Delete that column."
+                )
 
 
 def _fields(entry: str) -> list[str]:

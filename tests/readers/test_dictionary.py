@@ -32,3 +32,8 @@ def test_a_probability_that_is_no_number_is_refused(tmp_path, separator, value):
     text = f"my|0.5|M AY1\ntea|{value}|T IY1\nkey|1|K IY1".replace("|", separator)
     with pytest.raises(InputError, match=f"line 2: '{value}' stands where"):
         read_dictionary(write(tmp_path / "d.txt", text))
+
+
+def test_a_column_of_remarks_is_not_taken_for_phones(tmp_path):
+    with pytest.raises(InputError, match="line 2: 'ok' stands in a column after"):
+        read_dictionary(write(tmp_path / "d.txt", "my\tM AY1\t\ntea\tT IY1\tok"))
