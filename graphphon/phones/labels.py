@@ -13,6 +13,7 @@ _NOT_SPEECH = r"sil|silence|sp|pause?|p:?|eps|nib|noise|vocnoise|nsn|breath|br|i
 _PAUSE = re.compile(
     rf"|[#_]|(!?sil|sp|h#|pau|epi|nsn)(_[bies])?|</?s>|<({_NOT_SPEECH})>"
     r"|[\[({_*+]+(sil|silence|sp|pause?|noise|breath)[\])}_*+]+"
+    r"|\(\.+\)|\.{2,}|…|<#>"
     r"|\{(ns|sl|lg|br|cg|ls|[be]_trans)\}",
     re.IGNORECASE,
 )
@@ -24,9 +25,10 @@ _UNKNOWN = re.compile(
 
 # Apostrophes and hyphens belong to words. So do a leading ? or !, which are sounds in some
 # spellings, and a colon after a vowel, which is length.
-_OPENING = '"“”„«»‹›¿¡「『（.,…'
-_CLOSING = '"“”„«»‹›」』）.,;!?…。、，；：！？،؟।'
+_OPENING = '"“”„«»‹›¿¡「『（.,…—–'
+_CLOSING = '"“”„«»‹›」』）.,;!?…。、，；：！？،؟।—–'
 _LENGTHENED = tuple(f"{vowel}:" for vowel in "aeiouyæøœɐɑɒɔəɛɜɤɨɪɯʉʊʌʏ@")
+_QUOTED = re.compile(r"^‘(.+)’(?=\W*$)")
 _ABBREVIATION = re.compile(r"(\w\.)+\w")
 
 
@@ -52,7 +54,7 @@ def word_text(label: str) -> str:
     text = lower_case(_as_letters(label) if "\\" in label else label)
     if text.isalnum():
         return text
-    opened = text.lstrip(_OPENING).replace("’", "'")
+    opened = _QUOTED.sub(r"\1", text.lstrip(_OPENING)).replace("’", "'")
     bare = opened.rstrip(_CLOSING).strip()
     if not bare.endswith(_LENGTHENED):
         bare = bare.removesuffix(":")

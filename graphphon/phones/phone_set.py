@@ -20,7 +20,7 @@ _STRESS_MARKS = {"ˈ": 1, "'": 1, '"': 1, "ˌ": 2, "%": 2}
 _DISC_STRESS_MARKS = {"'": 1, '"': 2}
 _TONE_LETTERS = re.compile("[˥-˩꜈-꜖][˥-˩꜈-꜖ˀ]*")
 _TONE_DIGITS = re.compile(r"(?P<symbol>[^\d⁰¹²³⁴-⁹]+?)_?(?P<tone>[0-9⁰¹²³⁴-⁹]+)(?P<length>[ː:]?)")
-# In X-SAMPA most digits are also phones, and a6 is a diphthong.
+# In X-SAMPA most digits are also phones, and a6 is a diphthong unless the source has tones.
 _XSAMPA_TONE = re.compile(
     r"(?P<symbol>.+?)(?:(?P<tone>[0-5]+)|_(?P<marks>[1-6TBHLMRF/\\](?:_[TBHLM])*))"
 )
@@ -101,15 +101,16 @@ def _split(phone_set: PhoneSet, written: str) -> Reading:
     if len(symbol) > 1 and symbol[0] in marks:
         symbol, stress = symbol[1:], marks[symbol[0]]
 
-    symbol, tone = _without_tone(alphabet, symbol)
+    symbol, tone = _without_tone(phone_set, symbol)
     digits_are_stress = phone_set.digits == "stress" or alphabet in ("arpabet", "timit")
     if digits_are_stress and tone is not None and re.fullmatch("[0-9]", tone):
         stress, tone = int(tone), None
     return Reading(symbol, stress, tone, features_of(symbol, alphabet))
 
 
-def _without_tone(alphabet: str, symbol: str) -> tuple[str, str | None]:
+def _without_tone(phone_set: PhoneSet, symbol: str) -> tuple[str, str | None]:
     """Take off tone letters, or digits that follow something which can bear a tone."""
+    alphabet = phone_set.alphabet
     if (letters := _TONE_LETTERS.findall(symbol)) and (rest := _TONE_LETTERS.sub("", symbol)):
         return unicodedata.normalize("NFC", rest), "".join(letters)
     if alphabet == "pinyin":
@@ -120,7 +121,9 @@ def _without_tone(alphabet: str, symbol: str) -> tuple[str, str | None]:
 
     if alphabet == "xsampa" and (match := _XSAMPA_TONE.fullmatch(symbol)):
         rest, tone = match["symbol"], match["tone"] or match["marks"]
-    elif alphabet != "xsampa" and (match := _TONE_DIGITS.fullmatch(symbol)):
+    elif (alphabet != "xsampa" or phone_set.digits == "tone") and (
+        match := _TONE_DIGITS.fullmatch(symbol)
+    ):
         rest, tone = match["symbol"] + match["length"], match["tone"]
     else:
         return symbol, None

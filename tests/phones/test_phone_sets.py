@@ -76,3 +76,19 @@ def test_words_are_lower_cased_and_lose_only_a_sentences_punctuation():
 def test_trigraphs_are_read_only_where_they_give_a_phone_or_a_word():
     assert PhoneSet("ipa").read(r"T$\nope$").symbol == r"T$\nope$"
     assert [word_text(r"caf\e'"), word_text(r"$\nope$")] == ["café", r"$\nope$"]
+
+
+def test_six_is_a_tone_only_where_the_source_has_tones():
+    cantonese = choose_phone_set(Counter(["s", "i1", "N", "O3", "h", "a6"]))
+    assert cantonese.read("a6")[:3] == ("a", None, "6")
+    german = choose_phone_set(Counter(["S", "i:", "N", "O", "h", "a6"]))
+    assert german.read("a6")[:3] == ("a6", None, None)
+
+
+def test_quotes_and_dashes_are_no_part_of_a_word_and_dots_are_a_pause():
+    assert [word_text(label) for label in ("‘Well’,", "well—", "dogs’")] == [
+        "well",
+        "well",
+        "dogs'",
+    ]
+    assert all(map(is_pause, ["(.)", "..."]))
