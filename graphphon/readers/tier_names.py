@@ -12,28 +12,33 @@ from graphphon.readers.options import listed
 ROLES = ("word", "phone", "vot", "burst")
 
 _USUAL_NAMES = {
-    "word": r"words?|ort|ort-mau|wrd|mots?|wort|palabras?",
+    # Beside another name, MOT is a child's mother and not French for "word".
+    "word": r"words?|ort|ort-mau|wrd|mots|^mot$|(?-i:[Mm]ot)|wort|palabras?",
     "phone": r"phones?|phons?|phonemes?|phonetic|segments?|mau|phn",
 }
 _USUAL_VOT_NAMES = r"vot|autovot"
+_BETWEEN = r"[-–—_ :./|@]+"
 # The first two spell a talker's tier beyond doubt. The others could be `word_class` or `KAN-MAU`.
 _PLAIN_FORMS = (
     r"(?P<tier>%s)(?:(?: - |@)(?P<talker>.+))?",
     r"(?P<talker>.+?)(?: ?- | -)(?P<tier>%s)",
 )
 _LOOSE_FORMS = (
-    r"(?P<tier>%s)[-_ :./]+(?P<talker>[^(\[].*)",
+    rf"(?P<tier>%s){_BETWEEN}(?P<talker>[^(\[].*)",
     r"(?P<tier>%s) ?[(\[](?P<talker>.+)[)\]]",
-    r"(?P<talker>.+?)[-_ :./]+(?P<tier>%s)",
+    rf"(?P<talker>.+?){_BETWEEN}(?P<tier>%s)",
+    r"(?P<tier>%s)(?P<talker>\d+|(?-i:(?<=[a-z])[A-Z]\w*))",
+    r"(?P<talker>.+?)(?-i:(?=[A-Z][a-z]))(?P<tier>%s)",
 )
 _CODE = re.compile(r"[A-Z]{1,2}|[A-Za-z]+\d+")
 _NOBODY = re.compile(
-    r"mfa|maus|fave|auto|manual|hand|aligned|corrected|target|actual|ipa|sampa|arpa|kan|tier",
+    r"mfa|maus|fave|auto|manual|hand|aligned|corrected|target|actual|ipa|sampa|arpa|kan|tier|"
+    r"level|labels?|final|new|old|orig(inal)?",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
     r"(speaker|spkr?|talker|voice|locuteur|sprecher|hablante)[ _-]?(0*\d|[a-z])?|"
-    r"interviewe[er]|participant|informant|subject",
+    r"interviewe[er]|participant|informant|subject|left|right|ch(an(nel)?)?[ _-]?\d",
     re.IGNORECASE,
 )
 
@@ -65,7 +70,8 @@ def meanings_of(headings: tuple[Heading, ...], *chosen: str | None) -> list[Mean
     found = [_meaning(heading, patterns, _PLAIN_FORMS) for heading in headings]
     loose = [_meaning(heading, patterns, _PLAIN_FORMS + _LOOSE_FORMS) for heading in headings]
     if not _speech_roles(found) and _are_talkers_tiers(loose, headings, given):
-        found = [row._replace(talker=None) if _is_nobody(row) else row for row in loose]
+        is_alone = len({talker for talker, _ in _speech_roles(loose)}) == 1
+        found = [row._replace(talker=None) if _is_nobody(row, is_alone) else row for row in loose]
     elif _speech_roles(found):
         owners = {row.talker for row in found if row.role and row.talker}
         owners |= {heading.talker for heading in headings if heading.talker}
@@ -131,8 +137,10 @@ def _are_talkers_tiers(
     return 2 in n_roles.values() or (len(n_roles) > 1 and are_codes)
 
 
-def _is_nobody(row: Meaning) -> bool:
-    return bool(row.talker and _NOBODY.fullmatch(row.talker))
+def _is_nobody(row: Meaning, is_alone: bool) -> bool:
+    name = row.talker or ""
+    is_tiers_number = is_alone and re.fullmatch(r"\d", name) is not None
+    return is_tiers_number or _NOBODY.fullmatch(name) is not None
 
 
 def _without_talker(row: Meaning, talkers: set[str]) -> Meaning:
@@ -141,7 +149,7 @@ def _without_talker(row: Meaning, talkers: set[str]) -> Meaning:
         return row._replace(talker=row.talker or row.name)
     for talker in sorted(talkers, key=len, reverse=True):
         own = re.escape(talker)
-        forms = (rf"{own}[-_ :./]+(.+)", rf"(.+?)[-_ :./@]+{own}", rf"(.+?) ?[(\[]{own}[)\]]")
+        forms = (rf"{own}{_BETWEEN}(.+)", rf"(.+?){_BETWEEN}{own}", rf"(.+?) ?[(\[]{own}[)\]]")
         for form in forms:
             if row.talker in (None, talker) and (match := re.fullmatch(form, row.name)):
                 return Meaning(match[1], talker)

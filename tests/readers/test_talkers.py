@@ -37,6 +37,16 @@ def guessed(root, paths):
         ("cork/ann/a cork/bob/a derry/cat/a", None),
         ("cork/ann_1 cork/bob_1 derry/cat_1", None),
         ("male/ann male/bob female/cat", None),
+        ("s01 s02 s03", "s01 s02 s03"),
+        ("clear/s1_a clear/s2_a casual/s1_a", "s1 s2 s1"),
+        ("reading/p01 reading/p02 interview/p01", "p01 p02 p01"),
+        ("ann/2020-01-01/a ann/2020-02-01/a bob/2020-01-03/a", "ann ann bob"),
+        ("ann/a1-ann ann/a2-ann bob/a3-bob bob/a4-ann", "ann ann bob bob"),
+        ("ann/s1/a ann/s2/a bob/s1/a bob/s2/a", None),
+        ("F/s01 F/s02 M/s03", None),
+        ("quiet/s01_a quiet/s02_a noise/s01_a noise/s02_a", None),
+        ("reading/ann reading/bob interview/ann interview/bob", None),
+        ("wordlist_s01 wordlist_s02 passage_s01", None),
     ],
 )
 def test_a_layout_gives_its_talkers_or_is_known_to_be_ambiguous(tmp_path, paths, talkers):
@@ -100,6 +110,16 @@ def test_every_spelling_of_a_talkers_tier_gives_its_owner(form):
     assert meanings(names) == [(t, who, role) for who in ("Ann", "Bo") for t, role in roles.items()]
 
 
+@pytest.mark.parametrize(
+    "form", ["{0} – {1}", "{0}|{1}", "{0}@{1}", "{0}{1}", "{1}{0}", "{0} - {1}"]
+)
+@pytest.mark.parametrize("talkers", [("Ann", "Bo"), ("CHI", "MOT")])
+def test_rarer_spellings_and_a_talker_named_like_a_tier(form, talkers):
+    roles = {"Words": "word", "Phones": "phone"}
+    names = [form.format(who, tier) for who in talkers for tier in roles]
+    assert meanings(names) == [(t, who, role) for who in talkers for t, role in roles.items()]
+
+
 def test_a_tier_that_is_only_named_after_words_is_nobodys():
     assert meanings(["words", "word_class", "phone notes"])[1:] == [
         ("word_class", None, None),
@@ -133,3 +153,8 @@ def test_utterances_are_never_taken_for_words(tmp_path, word_tier):
     tiers = {"A": [(0.0, 1.0, "a cup of tea")], "B": [(1.0, 2.0, "yes")]}
     with pytest.raises(gp.InputError, match=r"hold utterances.*graphphon align"):
         imported(tmp_path, {"x.TextGrid": tiers}, word_tier=word_tier)
+
+
+@pytest.mark.parametrize("names", [["words1", "phones1"], ["WordLevel", "PhoneLevel"]])
+def test_a_lone_number_or_a_word_for_tier_names_no_talker(names):
+    assert [row[1:] for row in meanings(names)] == [(None, "word"), (None, "phone")]
