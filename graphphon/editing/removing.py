@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def remove_by_name(store: Store, names: Sequence[str | os.PathLike[str]], *, replace: bool) -> None:
     """Remove recordings by their names, and imported files or folders by their paths."""
-    if not names:
+    if not names or not all(isinstance(name, str | os.PathLike) for name in names):
         raise InputError("name a recording, or a file or folder that was imported.")
     with store.transaction() as change:
         edit = Edit(change)

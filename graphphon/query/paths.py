@@ -20,6 +20,12 @@ _WAYS_TO_FILL = {
     ),
     **dict.fromkeys(("next", "prev"), "Rows of a token table have no order."),
 }
+_MEASURED_BY = {
+    **dict.fromkeys(("f1", "f2", "f3"), "formants"),
+    **dict.fromkeys(("centroid", "spread", "skewness", "kurtosis"), "moments"),
+    "f0": "pitch",
+    "intensity": "intensity",
+}
 _UNIQUELY_NAMED = ("Talker", "Recording", "Word", "Phone")
 
 
@@ -156,7 +162,9 @@ class Scope:
         advice = (
             f"Did you mean {nearby[0]}?" if nearby else suggestion(".".join(steps[: at + 1]), known)
         )
-        if len(steps) == 1 and not advice.startswith("Did"):
+        if measure := _MEASURED_BY.get(step.casefold()):
+            advice = f"Measure it first, as with `graphphon measure STORE {measure}`."
+        elif len(steps) == 1 and not advice.startswith("Did"):
             advice = f"If it is text, put it in single quotes: '{step}'. {advice}"
         raise QueryError(f"{node.name} has no {'.'.join(steps[at:])!r}. {advice}")
 

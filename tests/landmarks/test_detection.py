@@ -63,6 +63,7 @@ def test_an4_is_embedded_straight_after_its_import(an4):
     assert 0.04 < stops.table("median(vot)").iloc[0, 0] < 0.09
 
 
+@pytest.mark.slow
 def test_the_posters_clusters_survive_detected_landmarks(real_data, tmp_path):
     folder, rng = real_data / "l2t-stops", np.random.default_rng(0)
     marked = pd.read_csv(folder / "tokens.csv")

@@ -20,6 +20,7 @@ def scheduler():
         yield cluster.scheduler_address
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_store_as_this_machine(run, study, scheduler, tmp_path):
     for name, where in (("here", ()), ("there", ("--scheduler", scheduler))):
         store = tmp_path / f"{name}.gp"

@@ -177,7 +177,7 @@ def numbers_of(model):
     if hasattr(model, "coordinates"):
         rows = model.coordinates
     else:
-        rows = model.heard.join(model.model.labels, rsuffix=" label")
+        rows = model.heard.join(model.model.labels.add_suffix(" label"))
     rows = rows.drop(columns="id")  # and in one order, as files were imported in different ones
     return rows.sort_values(
         ["talker", "word", "phone", *rows.select_dtypes("number")], ignore_index=True

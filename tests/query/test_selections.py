@@ -143,3 +143,8 @@ def sql_of(selection, columns):
 def test_a_wildcard_beyond_any_integer_is_refused(study):
     with pytest.raises(gp.QueryError, match="a sequence may have"):
         study.sequences("phone = 'T'", "*{0,99999999999999999999}")
+
+
+def test_a_path_that_is_not_measured_yet_names_its_measure(study):
+    with pytest.raises(gp.QueryError, match="measure STORE formants"):
+        study.tokens("F1 > 500")

@@ -163,6 +163,7 @@ def test_public_samples_import(real_data, tmp_path, source, options, talkers, wo
     assert corpus.nodes("Recording").rows("audio").audio.count() == with_audio
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the caps on time and memory need POSIX")
 def test_damaged_input_gives_a_graph_or_our_own_error():
     command = sys.executable, "-m", "tests.readers.fuzzing", "200"

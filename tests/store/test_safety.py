@@ -89,7 +89,9 @@ def test_any_commit_can_be_read_or_returned_to_and_ids_are_not_reused(run, study
     before, commit = graph_of(study), study.info()["commit"]
     study.tokens().detect_landmarks()
     after, ids = graph_of(study), set(study.nodes("Landmark", "source = 'detected'").ids())
-    assert "Measured release on 325 tokens." in run("history", study.path)[1].splitlines()[-1]
+    assert (
+        "on 325 tokens. Detected 575 landmarks." in run("history", study.path)[1].splitlines()[-1]
+    )
     assert graph_of(gp.open(study.path, commit=commit)) == before
     with pytest.raises(gp.StoreError, match="cannot be changed"):
         gp.open(study.path, commit=commit).compact()

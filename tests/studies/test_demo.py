@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import soundfile
 
 import graphphon as gp
@@ -6,6 +7,7 @@ from graphphon.studies.synthetic import write_synthetic_corpus
 from tests.helpers import state
 
 
+@pytest.mark.slow
 def test_the_demo_says_it_is_synthetic_and_can_be_run_again(run, tmp_path):
     for _ in range(2):
         error, out, _ = run("demo", tmp_path)

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 import graphphon as gp
 from graphphon.studies import rate_effects
@@ -43,6 +44,7 @@ def test_timing_shows_four_effects_on_the_talkers_that_it_was_not_chosen_on(real
     assert effects.holds[["vot", "rate", "vowel", "variability"]].all()
 
 
+@pytest.mark.slow
 def test_voicing_in_timit_is_heard_across_talkers(real_data, tmp_path):
     corpus = gp.import_corpus(real_data / "timit-sample", tmp_path / "s.gp")
     assert len(study_tokens(corpus, "paper")[0]) == 39
