@@ -109,8 +109,8 @@ class Run:
         if left_out:
             change.delete(side, "id", left_out.all_ids())
         if values:
-            rows = pa.concat_tables(map(self._with_digests, values), promote_options="permissive")
-            change.upsert(side, rows)
+            rows = pa.concat_tables(values, promote_options="permissive")
+            change.upsert(side, self._with_digests(rows))
         change.promote(side)
 
         # Another writer may have come between the reading and now. Then the next reader checks.
