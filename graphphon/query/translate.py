@@ -16,7 +16,7 @@ from graphphon.query.syntax import (
     paths_in,
     steps_of,
 )
-from graphphon.query.values import bound, check_comparison, fold_words, is_many, plain
+from graphphon.query.values import bound, check_comparison, fold_search, fold_words, is_many, plain
 from graphphon.schema import NODES, Node, Relation, to_many
 from graphphon.store.words import Speller
 
@@ -121,13 +121,17 @@ class _Translator:
                 aggregate.set("expression", translator.finished(aggregate.expression))
             value = aggregate.sql(dialect="duckdb")
         owner, key = outer.column((*to_owner, "id")).sql, f"{inner.alias}.{link.column}"
+        # All of an empty set is true, but not all of a set that the path does not reach.
+        is_reached = f" AND {owner} IS NOT NULL" if quantifier == "all" else ""
         if not is_self_contained:
-            return exp.var(f"(SELECT {value} FROM {inner.sql()} WHERE {key} = {owner})")
+            return exp.var(
+                f"((SELECT {value} FROM {inner.sql()} WHERE {key} = {owner}){is_reached})"
+            )
         # Grouping once is faster than what DuckDB makes of a correlated subquery.
         groups = f"(SELECT {key} AS owner, {value} AS value FROM {inner.sql()} GROUP BY {key})"
         joined = outer.join(groups, f"{{}}.owner = {owner}")
         of_none = f"(SELECT {value} FROM {inner.sql()} WHERE false)"
-        return exp.var(f"if({joined}.owner IS NULL, {of_none}, {joined}.value)")
+        return exp.var(f"(if({joined}.owner IS NULL, {of_none}, {joined}.value){is_reached})")
 
     def _check(self, node: exp.Expr) -> None:
         if isinstance(node, (*_COMPARISONS, exp.Like)):
@@ -137,6 +141,7 @@ class _Translator:
         elif isinstance(node, exp.Between):
             others = [node.args["low"], node.args["high"]]
         else:
+            fold_search(node)
             if isinstance(node, exp.And | exp.Or | exp.Not):
                 for operand in node.iter_expressions():
                     check_condition(

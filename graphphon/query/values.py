@@ -12,6 +12,7 @@ from graphphon.query.database import Query
 
 _LONGEST_INLINE_LIST = 64
 _NUMERIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg, exp.Round, exp.Abs, exp.Length, exp.Count)
+_REGULAR = (exp.RegexpLike, exp.RegexpFullMatch, exp.SimilarTo)
 _TEXTUAL = (exp.Lower, exp.Upper, exp.Left, exp.Right, exp.Substring, exp.DPipe, exp.Trim)
 
 
@@ -65,9 +66,27 @@ def check_comparison(
 
 def fold_words(nodes: list[exp.Expr], *, is_pattern: bool) -> None:
     """Mark values compared with a word's text, to be spelt as the store spells words."""
-    if any(node.meta.get("is_word") for node in nodes):
-        for node in nodes:
-            node.meta["fold"] = "pattern" if is_pattern else "word"
+    if not any(node.unnest().meta.get("is_word") for node in nodes):
+        return
+    waiting = list(nodes)
+    while waiting:
+        node = waiting.pop()
+        node.meta["fold"] = "pattern" if is_pattern else "word"
+        if isinstance(node, exp.Paren | exp.Any | exp.All | exp.Array):
+            waiting += node.iter_expressions()
+
+
+def fold_search(node: exp.Expr) -> None:
+    """Let a search in a word's text ignore case, as a comparison with it does."""
+    arguments = list(node.iter_expressions())
+    if isinstance(node, exp.StartsWith | exp.EndsWith | exp.Contains | exp.StrPosition):
+        fold_words(arguments, is_pattern=True)
+    elif isinstance(node, _REGULAR) and node.this.unnest().meta.get("is_word"):
+        # Lower-casing the pattern would turn \W into \w.
+        flagged = exp.DPipe(
+            this=exp.Literal.string("(?i)"), expression=exp.paren(node.expression, copy=False)
+        )
+        node.set("expression", exp.paren(flagged, copy=False))
 
 
 def bound(value: Any, query: Query, *, spell: Callable[[str], str] | None = None) -> str:

@@ -148,3 +148,22 @@ def test_a_wildcard_beyond_any_integer_is_refused(study):
 def test_a_path_that_is_not_measured_yet_names_its_measure(study):
     with pytest.raises(gp.QueryError, match="measure STORE formants"):
         study.tokens("F1 > 500")
+
+
+def test_every_way_to_compare_text_with_a_word_ignores_case(study):
+    right = study.tokens("word = 'tea'").ids().tolist()
+    for condition in (
+        "word = ('Tea')",
+        "word = ANY(['Tea'])",
+        "regexp_matches(word, '^Tea$')",
+        "regexp_full_match(word, 'TEA') AND NOT regexp_matches(word, '\\W')",
+        "starts_with(word, 'TE') AND ends_with(word, 'EA') AND contains(word, 'E')",
+    ):
+        assert study.tokens(condition).ids().tolist() == right != [], condition
+    assert study.tokens("regexp_matches(word, $p)", p="^Tea$").ids().tolist() == right
+
+
+def test_all_is_not_true_of_a_set_that_the_path_does_not_reach(study):
+    assert not len(study.tokens("all(next.word_token.tokens.phone = 'ZZ')"))
+    holds = study.tokens("all(next.word_token.tokens.duration > 0)")
+    assert len(holds) == len(study.tokens("next IS NOT NULL"))
