@@ -217,7 +217,7 @@ class Study(RuleBasedStateMachine):
 
     @rule()
     def add_and_remove_an_unrelated_property(self):
-        self.corpus.annotate("Talker", pd.DataFrame({"talker": ["s01"], "phone_model": [1]}))
+        self.corpus.annotate("Talker", self.corpus.nodes("Talker").table("id, 1 AS phone_model"))
         self.corpus.remove_property("Talker", "phone_model")
         self.check("unrelated")
 
