@@ -128,6 +128,7 @@ class Study(RuleBasedStateMachine):
 
     @rule(place=places, what=st.sampled_from(["recording", "talker", "corpus"]))
     def rename(self, place, what):
+        self.import_again()  # a file with a new name and new audio at once is taken for another
         key = self.token_at(place).key
         name = {"recording": key[:6], "talker": key[:3], "corpus": "corpus"}[what]
         self.world.endings[name] = "" if self.world.endings.get(name) else "b"

@@ -1,5 +1,6 @@
 import pytest
 
+import graphphon as gp
 from graphphon.provenance.judge import Judge, Verdict
 from tests.provenance import machine
 
@@ -22,4 +23,13 @@ def test_the_machine_fails_when_the_judge_is_broken(monkeypatch, check, verdict,
     with pytest.raises(AssertionError, match=complaint):
         study.derive_everything()
         study.edit_audio(place=0, gain=0.25)
+    study.teardown()
+
+
+def test_a_file_with_a_new_name_and_new_audio_stops_the_import_if_work_would_go():
+    study = machine.Study()
+    study.edit_audio(place=-1, gain=0.25)
+    study.world.endings[study.anchor[:6]] = "b"
+    with pytest.raises(gp.StoreError, match="in s03_01: the subset excluded"):
+        study.import_again()
     study.teardown()
