@@ -36,6 +36,8 @@ def choose_phone_set(labels: Counts, given: PhoneSet | None = None) -> PhoneSet:
         return plain
     # Those who write stress in digits give unstressed vowels a 0. Tones are counted from 1.
     is_stress = "0" in digits and digits <= {"0", "1", "2"} and alphabet != "pinyin"
+    if alphabet == "xsampa" and len(digits) == 1 and not is_stress:
+        return plain  # one digit is no tone system, so a6 stays a diphthong
     return plain._replace(digits="stress" if is_stress else "tone")
 
 
