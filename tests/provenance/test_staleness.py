@@ -50,13 +50,16 @@ def test_a_copy_with_new_dates_is_not_a_change(modelled, tmp_path):
     assert not stale(copy)
 
 
+def long_recordings(names):
+    files = {}
+    for name in names:
+        files[f"a/{name}.wav"] = noise(80)
+        files[f"a/{name}.TextGrid"] = TIERS
+    return files
+
+
 def test_a_small_edit_of_a_long_file_is_told_from_a_copy(tmp_path):
-    files = {
-        f"a/{n}.{kind}": own
-        for n in "xyz"
-        for kind, own in (("wav", noise(80)), ("TextGrid", TIERS))
-    }
-    corpus = imported(tmp_path, files)
+    corpus = imported(tmp_path, long_recordings("xyz"))
     silence_a_sample(corpus.path.parent / "corpus/a/x.wav")
     assert not corpus.check()
     corpus.tokens().measure("intensity")
@@ -177,12 +180,7 @@ def test_values_are_null_while_their_audio_differs_in_every_kind_of_query(unmark
 
 
 def test_an_edit_that_keeps_a_long_files_size_is_noticed_even_if_all_files_had_one(tmp_path):
-    files = {
-        f"a/{n}.{kind}": own
-        for n in "xy"
-        for kind, own in (("wav", noise(80)), ("TextGrid", TIERS))
-    }
-    corpus = imported(tmp_path, files)
+    corpus = imported(tmp_path, long_recordings("xy"))
     corpus.tokens().measure("intensity", floor=100)
     for path in corpus.path.parent.rglob("*.wav"):
         silence_a_sample(path)
